@@ -1,0 +1,97 @@
+"""Decision-theoretic machine learning: the code behind the course's notebooks.
+
+The public names are those in `__all__`, here and in `dtml.plots`. The modules below are there to be read.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dtml.base.estimator import Estimator, FitWarning, clone
+from dtml.datasets.bundled import load
+from dtml.datasets.dataset import Dataset
+from dtml.decision.bayes import bayes_action, conditional_risk, value_of_information
+from dtml.decision.matrix import LossMatrix
+from dtml.decision.regression import AbsoluteLoss, PinballLoss, SquaredLoss, ZeroOneLoss
+from dtml.evaluation.held_out import RiskEstimate, held_out_risk
+from dtml.evaluation.splits import split
+from dtml.features.pipeline import Pipeline, prepared
+from dtml.features.preprocessing import Impute, OneHot, Standardize
+from dtml.learners.least_squares import LinearRegression
+from dtml.learners.logistic import LogisticRegression
+from dtml.learners.neighbors import KNNClassifier, KNNRegressor
+from dtml.problems.curve import CurveProblem
+from dtml.problems.finite import FiniteProblem
+from dtml.problems.mixture import GaussianMixtureProblem
+from dtml.problems.shapes import gallery
+
+if TYPE_CHECKING:
+    from dtml import plots
+    from dtml.exercises.catalogue import check, hint, solution
+    from dtml.widgets.controls import choice, clicks, log_range, new_sample, slider
+    from dtml.widgets.explorer import Explorer
+    from dtml.widgets.standard_view import explore
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AbsoluteLoss",
+    "CurveProblem",
+    "Dataset",
+    "Estimator",
+    "Explorer",
+    "FiniteProblem",
+    "FitWarning",
+    "GaussianMixtureProblem",
+    "Impute",
+    "KNNClassifier",
+    "KNNRegressor",
+    "LinearRegression",
+    "LogisticRegression",
+    "LossMatrix",
+    "OneHot",
+    "PinballLoss",
+    "Pipeline",
+    "RiskEstimate",
+    "SquaredLoss",
+    "Standardize",
+    "ZeroOneLoss",
+    "bayes_action",
+    "check",
+    "choice",
+    "clicks",
+    "clone",
+    "conditional_risk",
+    "explore",
+    "gallery",
+    "held_out_risk",
+    "hint",
+    "load",
+    "log_range",
+    "new_sample",
+    "plots",
+    "prepared",
+    "slider",
+    "solution",
+    "split",
+    "value_of_information",
+]
+
+# These need matplotlib or ipywidgets, which take far longer to import than all the rest.
+_ON_FIRST_USE = {
+    "Explorer": "widgets.explorer",
+    "explore": "widgets.standard_view",
+    **dict.fromkeys(["choice", "clicks", "log_range", "new_sample", "slider"], "widgets.controls"),
+    **dict.fromkeys(["check", "hint", "solution"], "exercises.catalogue"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return import_module("dtml.plots")
+    if name in _ON_FIRST_USE:
+        return getattr(import_module(f"dtml.{_ON_FIRST_USE[name]}"), name)
+    raise AttributeError(f"module 'dtml' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The estimator contract and the input checks that every other part shares."""

@@ -1,0 +1,66 @@
+"""A table of examples, with the names of its columns and categories."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, check_choice
+from dtml.decision.matrix import LossMatrix
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Dataset:
+    """`X` is float (n, d), with NaN where a value is missing and codes for categories.
+
+    Code i of a feature stands for `categories[feature][i]`. `y` holds labels or numbers, and has a column
+    per target where there are several. `text` and `loss` are None unless the set has raw text, or a loss
+    published with it.
+    """
+
+    X: Array
+    y: Array
+    feature_names: list[str]
+    target_names: list[str] = field(default_factory=lambda: ["y"])
+    categories: dict[str, list[str]] = field(default_factory=dict)
+    text: Array | None = None
+    loss: LossMatrix | None = None
+    name: str = "data"
+
+    @property
+    def discrete(self) -> list[int]:
+        """The positions of the categorical columns."""
+        return [j for j, name in enumerate(self.feature_names) if name in self.categories]
+
+    def column(self, name: str) -> Array:
+        """One feature, readable: numbers, or category labels with "" where missing."""
+        values = self.select(name).X[:, 0]
+        if name not in self.categories:
+            return values
+        return np.array([*self.categories[name], ""])[np.nan_to_num(values, nan=-1).astype(int)]
+
+    def select(self, *names: str) -> "Dataset":
+        """The same examples with only the named features."""
+        for name in names:
+            check_choice("A feature", name, self.feature_names)
+        return replace(
+            self,
+            X=self.X[:, [self.feature_names.index(name) for name in names]],
+            feature_names=list(names),
+            categories={name: self.categories[name] for name in names if name in self.categories},
+        )
+
+    def rows(self, index: Any) -> "Dataset":
+        """Only some examples, given by positions, a slice or a boolean mask."""
+        text = None if self.text is None else self.text[index]
+        return replace(self, X=self.X[index], y=self.y[index], text=text)
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def __repr__(self) -> str:
+        features = "raw text" if self.text is not None else f"{len(self.feature_names)} features"
+        categorical = f" ({len(self.categories)} categorical)" if self.categories else ""
+        several = len(self.target_names) > 1
+        target = f"{len(self.target_names)} targets" if several else f"target {self.target_names[0]!r}"
+        return f"{self.name}: {len(self)} rows, {features}{categorical}, {target}"

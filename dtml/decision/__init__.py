@@ -1,0 +1,1 @@
+"""Losses, conditional risk and Bayes actions: deciding when the probabilities are known."""

@@ -1,0 +1,59 @@
+"""From the ways in which a user may give a loss to the object that the code works with."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dtml.base.checks import check_choice, show
+from dtml.decision.matrix import LossMatrix
+from dtml.decision.regression import AbsoluteLoss, RegressionLoss, SquaredLoss, ZeroOneLoss
+
+Loss = LossMatrix | RegressionLoss
+
+BY_NAME = {"squared": SquaredLoss(), "absolute": AbsoluteLoss(), "zero_one": ZeroOneLoss()}
+
+
+def as_regression_loss(loss: Any) -> RegressionLoss:
+    """A name or a RegressionLoss. None is squared loss."""
+    if loss is None:
+        return SquaredLoss()
+    if isinstance(loss, RegressionLoss):
+        return loss
+    if not isinstance(loss, str):
+        raise TypeError(
+            "For a real outcome, loss must be 'squared', 'absolute', a PinballLoss or a ZeroOneLoss, "
+            f"but it is {show(loss)}."
+        )
+    check_choice("loss", loss, BY_NAME)
+    return BY_NAME[loss]
+
+
+def as_loss_matrix(loss: Any, outcomes: Iterable[Any]) -> LossMatrix:
+    """A LossMatrix or nested lists, with its rows in the order of `outcomes`. None is 0/1 loss."""
+    if loss is None or (isinstance(loss, str) and loss == "zero_one"):
+        return LossMatrix.zero_one(outcomes)
+    if isinstance(loss, LossMatrix):
+        return loss.for_outcomes(outcomes)
+    if isinstance(loss, str) or callable(loss):
+        raise TypeError(f"For classes, loss must be a LossMatrix or nested lists, but it is {show(loss)}.")
+    return LossMatrix(loss).for_outcomes(outcomes)
+
+
+def is_regression_loss(loss: Any) -> bool:
+    """Whether `loss` makes sense for numbers only. "zero_one" also does for classes."""
+    if isinstance(loss, str):
+        check_choice("loss", loss, BY_NAME)
+        return loss != "zero_one"
+    return isinstance(loss, RegressionLoss)
+
+
+def own_loss(model: Any) -> Loss | None:
+    """The loss that a model decides by, with every name filled in, or None if it was given none."""
+    loss = getattr(model, "loss", None)
+    if isinstance(loss, str):
+        # Other libraries use this attribute for a training loss, such as "hinge".
+        return BY_NAME[loss] if loss in ("squared", "absolute") else None
+    if isinstance(loss, RegressionLoss) or (isinstance(loss, LossMatrix) and loss.outcomes):
+        return loss
+    if loss is None or (callable(loss) and not isinstance(loss, LossMatrix)):
+        return None
+    return as_loss_matrix(loss, model.classes_) if hasattr(model, "classes_") else None

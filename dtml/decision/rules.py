@@ -1,0 +1,33 @@
+"""A decision rule is a fitted model, a function of X, or a dict from inputs to actions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, label_array, listing, one_per_row, show
+
+
+def apply_rule(rule: Any, X: Array) -> Array:
+    """The rule's prediction for each row of X."""
+    if isinstance(rule, type):
+        raise TypeError(f"{rule.__name__} is a class. Pass a fitted model: {rule.__name__}().fit(X, y).")
+    if isinstance(rule, Mapping):
+        answers = [_look_up(rule, x) for x in X.reshape(len(X), -1).tolist()]
+    elif hasattr(rule, "predict"):
+        answers = rule.predict(X)
+    elif callable(rule):
+        answers = rule(X)
+    else:
+        raise TypeError(f"A rule must be a fitted model, a function of X or a dict, but it is {show(rule)}.")
+    predictions = label_array(answers)
+    if predictions.ndim == 0:  # a constant rule
+        return np.repeat(predictions, len(X))
+    return one_per_row(predictions, len(X), "What the rule returns")
+
+
+def _look_up(rule: Mapping[Any, Any], x: list[Any]) -> Any:
+    key = x[0] if len(x) == 1 else tuple(x)
+    if key not in rule:
+        raise ValueError(f"The rule does not say what to do at {show(key)}. It covers {listing(rule)}.")
+    return rule[key]

@@ -1,0 +1,1 @@
+"""Estimating a risk from data, where the distribution is unknown."""

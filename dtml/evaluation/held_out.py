@@ -1,0 +1,73 @@
+"""The average loss on rows that a model has not seen, and how far it can be trusted."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, as_labels, as_numbers, label_array, one_per_row
+from dtml.decision.losses import as_loss_matrix, as_regression_loss, is_regression_loss, own_loss
+from dtml.decision.matrix import LossMatrix
+from dtml.decision.rules import apply_rule
+
+
+@dataclass(frozen=True)
+class RiskEstimate:
+    """An average loss, with an approximate 95% confidence interval for the true risk."""
+
+    mean: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        return f"{self.mean:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
+
+    def __repr__(self) -> str:
+        return format(self)
+
+
+def held_out_risk(model: Any, X: Any, y: Any, loss: Any = None) -> RiskEstimate:
+    """The mean loss of a fitted model, or of a function of X, on examples that played no part in making it.
+
+    Without `loss`, the model's own is used. If it has none, a classifier gets 0/1 and a regressor
+    squared loss; a plain function is a regressor if y holds floats.
+    """
+    predictions = apply_rule(model, X if hasattr(X, "columns") else label_array(X))
+    labels = as_labels(y, len(predictions))
+    loss = own_loss(model) if loss is None else loss
+    if is_regression_loss(loss) or (loss is None and predicts_numbers(model, labels, predictions)):
+        targets = one_per_row(as_numbers(labels, "y"), len(labels), "y")
+        return estimate_mean(as_regression_loss(loss)(targets, predictions), np.ones(len(labels)))
+    if not (isinstance(loss, LossMatrix) and loss.outcomes):
+        seen = [*labels.tolist(), *np.asarray(getattr(model, "classes_", [])).tolist()]
+        default = loss is None or isinstance(loss, str)
+        loss = as_loss_matrix(loss, sorted({*seen, *(predictions.tolist() if default else [])}, key=_by_kind))
+    counts = np.zeros(loss.matrix.shape)
+    np.add.at(counts, (loss.outcome_index(labels), loss.action_index(predictions)), 1)
+    return estimate_mean(loss.matrix, counts, bounded=True)
+
+
+def _by_kind(label: Any) -> tuple[bool, Any]:
+    return isinstance(label, str), label
+
+
+def predicts_numbers(model: Any, *arrays: Array) -> bool:
+    """Whether a model is a regressor: it has no classes, and the outcomes or predictions are floats."""
+    return not hasattr(model, "classes_") and any(array.dtype.kind == "f" for array in arrays)
+
+
+def estimate_mean(losses: Array, counts: Array, *, bounded: bool = False) -> RiskEstimate:
+    """Mean ± 1.96 standard errors, where each loss occurred `counts` times.
+
+    `bounded` says that `losses` lists every loss that is possible. Two imaginary examples are then added
+    at each extreme, as in the Agresti–Coull interval, so that a run of luck cannot shrink it to a point.
+    """
+    losses, counts = losses.ravel(), counts.ravel()
+    mean = float(np.average(losses, weights=counts))
+    least, most = (losses.min(), losses.max()) if bounded else (0.0, np.inf)
+    if bounded:
+        losses, counts = np.append(losses, [least, most]), np.append(counts, [2, 2])
+    n, centre = counts.sum(), np.average(losses, weights=counts)
+    half = 1.96 * np.sqrt(counts @ (losses - centre) ** 2 / (n * (n - 1))) if n > 1 else np.inf
+    return RiskEstimate(mean, float(max(least, min(mean, centre - half))), float(min(most, max(mean, centre + half))))

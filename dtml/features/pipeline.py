@@ -1,0 +1,84 @@
+"""Transformers and a learner, fitted as one, so that held-out rows cannot leak into any of them."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from dtml.base.checks import Array
+from dtml.base.estimator import Estimator, set_params
+from dtml.datasets.dataset import Dataset
+from dtml.features.preprocessing import Impute, OneHot, Standardize
+
+ON_FEATURES = ("predict", "predict_proba", "decision_function", "transform", "score")
+
+
+class Pipeline(Estimator):
+    """Pass X through each transformer in `steps`, and then to the last step.
+
+    The pipeline stands in for its last step. It has that step's `predict`, `predict_proba`,
+    `decision_function` and `score`, its learned attributes, and its parameters under their own names.
+    """
+
+    def __init__(self, steps: Sequence[Any]) -> None:
+        self.steps = steps
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Fit each step on what the one before it puts out. Only the last one sees the weights."""
+        if not isinstance(self.steps, list | tuple) or not self.steps:
+            raise TypeError(f"steps must be a list, like [Standardize(), KNNClassifier()], not {self.steps!r}.")
+        for step in self.steps:
+            needed = "fit" if step is self.steps[-1] else "transform"
+            if isinstance(step, type) or not hasattr(step, needed):
+                raise TypeError(f"The step {step!r} must be an object that has `{needed}`, like Standardize().")
+        for step in self.steps[:-1]:
+            step.fit(X, y)
+            X = step.transform(X)
+        self.steps[-1].fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))
+        return self
+
+    def _features(self, X: Any) -> Array:
+        for step in self.steps[:-1]:
+            X = step.transform(X)
+        features: Array = X
+        return features
+
+    def __getattr__(self, name: str) -> Any:
+        # Looked up rather than defined, so that `predict_proba` exists only if the learner has it.
+        steps = vars(self).get("steps")
+        if name.startswith("_") or not isinstance(steps, list | tuple) or not steps:
+            raise AttributeError(name)
+        if name in ON_FEATURES:
+            method = getattr(steps[-1], name)
+            return _bound(self, name, method)
+        return getattr(steps[0 if name == "n_features_in_" else -1], name)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        inner = self.steps[-1].get_params() if deep and hasattr(self.steps[-1], "get_params") else {}
+        return {**inner, "steps": self.steps}
+
+    def set_params(self, **params: Any) -> Self:
+        self.steps = params.pop("steps", self.steps)
+        if params:
+            set_params(self.steps[-1], params)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_features_in_")
+
+    def __sklearn_tags__(self) -> Any:
+        return self.steps[-1].__sklearn_tags__()
+
+
+def _bound(pipeline: Pipeline, name: str, method: Any) -> Any:
+    def call(X: Any, *args: Any, **keywords: Any) -> Any:
+        return method(pipeline._features(X), *args, **keywords)
+
+    call.__name__, call.__doc__ = name, method.__doc__
+    return call
+
+
+def prepared(learner: Any, data: Dataset) -> Pipeline:
+    """The learner behind the usual preparation for this data set: impute, scale numbers, encode categories.
+
+    Only the kinds of the columns are read from `data`. Everything else is learned in `fit`.
+    """
+    return Pipeline([Impute(data.discrete), Standardize(data.discrete), OneHot(data.discrete), learner])

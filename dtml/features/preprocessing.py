@@ -1,0 +1,113 @@
+"""Imputing, scaling and encoding. Each learns from the rows given to `fit`, and from no others."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from dtml.base.checks import Array, check_choice, check_count
+from dtml.base.estimator import Estimator
+
+MOST_CELLS = 250_000_000  # 2 GB of floats
+
+
+class Transformer(Estimator, ABC):
+    """`discrete` gives the positions of the categorical columns, as `Dataset.discrete` does, or is "all"."""
+
+    _allow_nan = True
+
+    def __init__(self, discrete: Sequence[int] | str = ()) -> None:
+        self.discrete = discrete
+
+    @abstractmethod
+    def fit(self, X: Any, y: Any = None) -> Self: ...
+
+    @abstractmethod
+    def transform(self, X: Any) -> Array: ...
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        return self.fit(X, y).transform(X)
+
+    def _known_values(self, X: Any) -> list[tuple[Array, bool]]:
+        """For each training column, the values that are not missing, and whether it is categorical."""
+        features = self._fit_features(X)
+        columns = range(features.shape[1])
+        if isinstance(self.discrete, str):
+            check_choice("discrete, if it is not a list of column positions,", self.discrete, ["all"])
+        discrete = columns if isinstance(self.discrete, str) else list(np.atleast_1d(self.discrete))
+        for j in discrete:
+            if check_count("A position in discrete", j, low=0) not in columns:
+                raise ValueError(f"discrete names column {j}, but X has columns 0 to {columns[-1]}.")
+        return [(column[~np.isnan(column)], j in discrete) for j, column in enumerate(features.T)]
+
+
+class Impute(Transformer):
+    """Fill in a missing number with its column's median, and a missing category with the commonest.
+
+    A column that is wholly missing in training is filled with 0.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.fill_ = np.array([_typical(values, discrete) for values, discrete in self._known_values(X)])
+        return self
+
+    def transform(self, X: Any) -> Array:
+        X = self._new_features(X)
+        return np.where(np.isnan(X), self.fill_, X)
+
+
+def _typical(values: Array, discrete: bool) -> float:
+    if len(values) == 0:
+        return 0.0
+    distinct, counts = np.unique(values, return_counts=True)
+    return float(distinct[counts.argmax()] if discrete else np.median(values))
+
+
+class Standardize(Transformer):
+    """Give each numeric column mean 0 and standard deviation 1. A constant column becomes zeros."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        moments = [_moments(values, discrete) for values, discrete in self._known_values(X)]
+        self.mean_, self.scale_ = np.array(moments).T
+        return self
+
+    def transform(self, X: Any) -> Array:
+        return np.asarray((self._new_features(X) - self.mean_) / self.scale_)
+
+
+def _moments(values: Array, discrete: bool) -> tuple[float, float]:
+    if discrete or len(values) == 0:
+        return 0.0, 1.0
+    if values.min() == values.max():  # the computed deviation of 0.1, 0.1, 0.1 is not 0
+        return values[0], 1.0
+    return values.mean(), values.std()
+
+
+class OneHot(Transformer):
+    """Replace each categorical column, in place, by a 0/1 column for each category seen in training.
+
+    A category that is missing, or was not seen, gives zeros in all of them.
+    """
+
+    def __init__(self, discrete: Sequence[int] | str = "all") -> None:
+        self.discrete = discrete
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        columns = enumerate(self._known_values(X))
+        self.categories_ = {j: np.unique(values) for j, (values, discrete) in columns if discrete}
+        return self
+
+    def transform(self, X: Any) -> Array:
+        X = self._new_features(X)
+        width = sum(map(len, self.categories_.values()))
+        if len(X) * width > MOST_CELLS:
+            raise ValueError(
+                f"One-hot encoding {len(X):,} rows into {width:,} columns needs more than 2 GB. "
+                "Leave identifiers and measurements out of `discrete`."
+            )
+        blocks = [
+            column[:, None] == self.categories_[j] if j in self.categories_ else column[:, None]
+            for j, column in enumerate(X.T)
+        ]
+        return np.hstack(blocks, dtype=float)

@@ -1,0 +1,97 @@
+"""What all classifiers and all regressors share: checking the sample, deciding, and scoring."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, as_features, as_labels, as_numbers, as_weights, label_array, one_per_row
+from dtml.base.estimator import Estimator
+from dtml.decision.losses import as_loss_matrix, as_regression_loss, own_loss
+from dtml.decision.matrix import LossMatrix
+
+
+class PlugInClassifier(Estimator, ABC):
+    """Estimate P(y | x), and take the Bayes action as if the estimate were the truth.
+
+    `loss` is a LossMatrix, or nested lists in the order of `classes_`; None is 0/1. It is read when
+    predicting, so new costs need no new fit.
+    """
+
+    _role = "classifier"
+    loss: Any
+    classes_: Array
+
+    @abstractmethod
+    def predict_proba(self, X: Any) -> Array:
+        """The estimate of P(y | x): shape (n, d) -> (n, classes)."""
+
+    def predict(self, X: Any) -> Array:
+        """The action of least estimated conditional risk for each row. It is one of `actions_`."""
+        p = self.predict_proba(X)
+        return np.asarray(as_loss_matrix(self.loss, self.classes_).decide(p))
+
+    @property
+    def actions_(self) -> Array:
+        return label_array(as_loss_matrix(self.loss, self.classes_).actions)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """1 − the mean loss. Under 0/1 loss that is the accuracy."""
+        predictions = self.predict(X)
+        labels, loss = as_labels(y, len(predictions)), own_loss(self)
+        losses = loss(labels, predictions) if isinstance(loss, LossMatrix) else labels != predictions
+        return 1 - float(np.average(losses, weights=as_weights(sample_weight, len(labels))))
+
+    def _fit_sample(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array]:
+        """X, each row's position in `classes_`, and the weights. Rows of weight 0 are left out."""
+        features = as_features(X)
+        labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
+        if labels.dtype.kind == "f" and len(np.unique(labels)) > 20 and (labels % 1 != 0).any():
+            raise ValueError(f"y holds measurements such as {labels[0]:g}, not classes. Use a regressor.")
+        classes, codes = np.unique(labels[weights > 0], return_inverse=True)
+        as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
+        self.classes_ = classes
+        return self._fit_features(X)[weights > 0], codes, weights[weights > 0]
+
+
+class Regressor(Estimator, ABC):
+    """A learner for a real outcome. Its loss is squared unless it has a `loss` keyword."""
+
+    _role = "regressor"
+
+    @abstractmethod
+    def predict(self, X: Any) -> Array: ...
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """1 − the loss / the best constant's loss, averaged over outputs. Under squared loss that is R²."""
+        predictions = self.predict(X)
+        n, loss = len(predictions), as_regression_loss(getattr(self, "loss", None))
+        targets, weights = as_numbers(y, "y"), as_weights(sample_weight, n)
+        if targets.shape[:1] != (n,) or targets.size != predictions.size:
+            raise ValueError(f"y has shape {targets.shape}, but the predictions have {predictions.shape}.")
+        scores = []
+        for target, prediction in zip(targets.reshape(n, -1).T, predictions.reshape(n, -1).T, strict=True):
+            if np.ptp(target) == 0:  # the best constant loses nothing, so there is no ratio
+                scores.append(float(np.allclose(prediction, target)))
+                continue
+            constant = weights @ loss(target, loss.minimizer(target, weights))
+            mine = weights @ loss(target, prediction)
+            scores.append(1 - mine / constant if constant > 0 else float(mine == 0))
+        return float(np.mean(scores))
+
+    def _fit_sample(
+        self, X: Any, y: Any, sample_weight: Any, *, several_outputs: bool = False
+    ) -> tuple[Array, Array, Array]:
+        """X, y and the weights as float arrays. Rows of weight 0 are left out."""
+        n, targets = len(as_features(X)), as_numbers(y, "y")
+        if not (several_outputs and targets.ndim == 2 and len(targets) == n):
+            targets = one_per_row(targets, n, "y")
+        weights = as_weights(sample_weight, n)
+        return self._fit_features(X)[weights > 0], targets[weights > 0], weights[weights > 0]
+
+
+def centre_and_scale(X: Array, weights: Array) -> tuple[Array, Array]:
+    """Each column's weighted mean and standard deviation. A constant column gets its value and 1."""
+    constant = np.ptp(X, axis=0) == 0
+    mean = np.where(constant, X[0], np.average(X, axis=0, weights=weights))
+    return mean, np.where(constant, 1.0, np.sqrt(np.average((X - mean) ** 2, axis=0, weights=weights)))
