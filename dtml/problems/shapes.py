@@ -70,11 +70,11 @@ def gallery(name: str, spread: float = 1.0) -> GaussianMixtureProblem:
     classes, sd, priors = SHAPES[name]()
     variance = (sd * check_number("spread", spread, 0, strict=True)) ** 2
     means, sizes = np.concatenate(classes), [len(centres) for centres in classes]
-    reach = np.abs(means).max() + 3 * sd
+    reach = np.abs(means).max() + 2.3 * sd
     return GaussianMixtureProblem(
         means,
         [variance] * len(means),
         labels=np.repeat(list("ABC")[: len(classes)], sizes),
         weights=np.repeat(np.divide(priors, sizes), sizes),
-        bounds=[(-reach, reach)] * 2,
+        bounds=[(-1.25 * reach, 1.25 * reach), (-reach, reach)],  # the shape of a panel, so rings look round
     )

@@ -1,0 +1,3 @@
+from dtml.course.cli import main
+
+raise SystemExit(main())

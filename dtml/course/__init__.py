@@ -1,0 +1,1 @@
+"""The `dtml` command: a student's working copies, and JupyterLab."""

@@ -1,0 +1,60 @@
+"""The command line."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from dtml import __version__
+from dtml.base.files import bundled
+from dtml.course.copies import is_source, update_copies
+from dtml.course.lab import start_lab
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a folder's name may not fit the terminal's encoding
+            stream.reconfigure(errors="backslashreplace")
+    options = _parser().parse_args(arguments)
+    folder = options.folder.expanduser()
+    try:
+        _prepare(folder)
+    except (OSError, ValueError) as error:
+        print(f"dtml: {error}", file=sys.stderr)
+        return 1
+    if options.command == "lab":
+        print("Starting JupyterLab. Leave this window open, and press Ctrl+C twice here to stop.", flush=True)
+        start_lab(folder, browser=not options.no_browser, port=options.port)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="dtml", description="A course in decision-theoretic machine learning.")
+    parser.add_argument("--version", action="version", version=f"dtml {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    init = commands.add_parser("init", help="copy the lessons into a folder, or bring it up to date")
+    init.add_argument("folder", type=Path)
+    lab = commands.add_parser("lab", help="do the same, then open JupyterLab there")
+    lab.add_argument("folder", type=Path, nargs="?", default=Path("my-lessons"), help="default: my-lessons")
+    lab.add_argument("--no-browser", action="store_true", help="print the address instead of opening it")
+    lab.add_argument("--port", type=int, help="default: 8888, or the next free one")
+    return parser
+
+
+def _prepare(folder: Path) -> None:
+    if is_source(folder):
+        print(f"{folder} holds the course's originals, so nothing is copied.")
+        return
+    report = update_copies(bundled("notebooks"), folder)
+    for name in report.added:
+        print(f"added    {name}")
+    for name in report.updated:
+        print(f"updated  {name}")
+    for name in report.outdated:
+        print(f"kept     {name}: you have edited it, and the course has a newer version.")
+    if report.outdated:
+        print("To get a newer version beside yours, rename your copy and run this command again.")
+    for note in report.notes:
+        print(note)
+    print(f"Your lessons are in {folder.resolve()}")

@@ -1,0 +1,1 @@
+"""Exercises that check themselves. `lessons/` has the answers, so a student may want to stay out of it."""

@@ -1,0 +1,64 @@
+"""`check`, `hint` and `solution`. An exercise's name is its lesson's number and a word: "01.risk"."""
+
+import pkgutil
+from importlib import import_module
+from textwrap import dedent
+from typing import Any
+
+from dtml.base.checks import check_choice, check_count
+from dtml.exercises import lessons
+from dtml.exercises.exercise import Exercise, Verdict
+from dtml.exercises.judges import Refused, Unattempted
+
+
+class Text(str):
+    """Markdown, rendered when it is a cell's last value."""
+
+    def _repr_markdown_(self) -> str:
+        return str(self)
+
+
+def exercises(lesson: str = "") -> dict[str, Exercise]:
+    """One lesson's exercises, or every lesson's if there is no such lesson."""
+    modules = [module.name for module in pkgutil.iter_modules(lessons.__path__)]
+    return {
+        f"{module.removeprefix('lesson')}.{word}": exercise
+        for module in ([f"lesson{lesson}"] if f"lesson{lesson}" in modules else modules)
+        for word, exercise in import_module(f"{lessons.__name__}.{module}").EXERCISES.items()
+    }
+
+
+def _find(name: str) -> Exercise:
+    known = exercises(str(name).partition(".")[0])
+    check_choice("The exercise's name", name, known)
+    return known[name]
+
+
+def check(name: str, answer: Any) -> Verdict:
+    """Judge an answer: a value, a function, a rule or a learner, as the exercise asks. `...` is no attempt."""
+    exercise = _find(name)
+    try:
+        if answer is ... or answer is None:
+            raise Unattempted
+        verdict = exercise.judge(answer)
+    except Unattempted:
+        return Verdict("unattempted", f'Replace each ... and run the cell again. Stuck? dtml.hint("{name}")')
+    except Refused as reason:
+        verdict = Verdict("wrong", str(reason))
+    more = f'Compare with ours: dtml.solution("{name}")' if verdict else f'For a hint: dtml.hint("{name}")'
+    return Verdict(verdict.status, f"{verdict.message}\n{more}", verdict.picture)
+
+
+def hint(name: str, stage: int = 1) -> Text:
+    """The hints up to `stage`. Each gives away more than the one before."""
+    hints = _find(name).hints
+    stage = min(check_count("stage", stage), len(hints))
+    shown = [f"**Hint {i} of {len(hints)}.** {text}" for i, text in enumerate(hints[:stage], start=1)]
+    more = f'hint("{name}", {stage + 1})' if stage < len(hints) else f'solution("{name}")'
+    return Text("\n\n".join([*shown, f"Still stuck? `dtml.{more}`"]))
+
+
+def solution(name: str) -> Text:
+    """The worked solution, with code to put in the exercise's cell."""
+    exercise = _find(name)
+    return Text(f"**Solution.** {dedent(exercise.why).strip()}\n\n```python\n{dedent(exercise.code).strip()}\n```")

@@ -1,0 +1,102 @@
+"""Regression losses."""
+
+import numpy as np
+
+from dtml.decision.bayes import bayes_action
+from dtml.decision.regression import PinballLoss
+from dtml.exercises.exercise import Exercise
+from dtml.exercises.judges import Function, Rule, Value
+from dtml.problems.curve import CurveProblem
+
+DAYS = [1, 2, 3, 10]
+MEAN, MEDIAN, MODE = (
+    bayes_action(DAYS, [0.40, 0.25, 0.20, 0.15], loss) for loss in ("squared", "absolute", "zero_one")
+)
+DEMAND = CurveProblem(lambda x: 40 + 4 * x, sd=15, interval=(10, 35))
+
+EXERCISES = {
+    "parcel": Exercise(
+        Value(
+            [MEAN, MEDIAN, MODE],
+            tolerance=0.005,
+            mistakes={
+                "The mean has to weigh each value by its probability.": [np.mean(DAYS), MEDIAN, MODE],
+                "The median halves the probability, not the list of values.": [MEAN, np.median(DAYS), MODE],
+                "Absolute loss asks for the median, and zero-one loss for the mode.": [MEAN, MODE, MEDIAN],
+                "Squared loss asks for the mean, and absolute loss for the median.": [MEDIAN, MEAN, MODE],
+            },
+        ),
+        hints=[
+            "You need the mean, the median and the mode.",
+            "For the median, add up the probabilities from the left until you reach one half.",
+        ],
+        why="""
+            The mean is 0.40 + 0.50 + 0.60 + 1.50 = 3, and half of it comes from the rare long delay. The
+            running total passes ½ at 2 days. The likeliest value is 1.
+        """,
+        code="days = [3, 2, 1]",
+    ),
+    "pinball": Exercise(
+        Function(
+            lambda y, said, tau: PinballLoss(tau)(y, said),
+            cases=[
+                (np.array([10.0, 10.0, 10.0]), np.array([8.0, 10.0, 13.0]), 0.9),
+                (np.array([-1.0, 4.0]), np.array([2.0, -4.0]), 0.25),
+            ],
+            mistakes={
+                "The two slopes are swapped: τ is the price of predicting too low.": (
+                    lambda y, said, tau: PinballLoss(1 - tau)(y, said)
+                ),
+                "Return one loss for each prediction, not their mean.": (
+                    lambda y, said, tau: PinballLoss(tau)(y, said).mean()
+                ),
+                "A loss for predicting too high has come out negative. It is (1 − τ)(ŷ − y).": (
+                    lambda y, said, tau: np.sign(y - said) * PinballLoss(tau)(y, said)
+                ),
+            },
+        ),
+        hints=[
+            "Compute `error = y_true - y_pred`. It is positive where the prediction is too low.",
+            "`np.where(error > 0, a, b)` takes `a` where the error is positive, and `b` elsewhere.",
+        ],
+        why="The two branches of the definition become the two branches of `np.where`.",
+        code="""
+            def pinball(y_true, y_pred, tau):
+                error = y_true - y_pred
+                return np.where(error > 0, tau * error, (1 - tau) * -error)
+        """,
+    ),
+    "ice_cream": Exercise(
+        Rule(
+            DEMAND,
+            PinballLoss(0.75),
+            tolerance=0.01,
+            mistakes={
+                "That is the mean demand. It would be right if both kinds of miss cost the same.": DEMAND.mean,
+                "You stock less than the mean, but running short is the dearer mistake.": (
+                    lambda X: DEMAND.bayes_predict(X, PinballLoss(0.25))
+                ),
+                "Scale the standard normal's quantile by the standard deviation, 15.": (
+                    lambda X: DEMAND.mean(X) + 0.6745
+                ),
+            },
+        ),
+        hints=[
+            "Divide both prices by their sum, and this is a pinball loss. What is τ? (The checker reports "
+            "risks under that pinball loss. Multiply them by 4 for euros.)",
+            "τ = 3 / (3 + 1). A quantile of a normal distribution is its mean, plus its standard deviation "
+            "times the standard normal's quantile.",
+        ],
+        why="""
+            The cost is 4 times the pinball loss with τ = 0.75, so stock the 0.75-quantile of the demand: the
+            mean plus 15 · 0.674, about ten portions more. The stall should run out on one day in four.
+        """,
+        code="""
+            from statistics import NormalDist
+
+
+            def stock(x):
+                return 40 + 4 * x + 15 * NormalDist().inv_cdf(0.75)
+        """,
+    ),
+}

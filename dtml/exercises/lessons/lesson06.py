@@ -1,0 +1,120 @@
+"""Empirical risk minimization."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from dtml.base.checks import Array
+from dtml.exercises.exercise import Exercise
+from dtml.exercises.judges import Learner, Value
+from dtml.problems.mixture import GaussianMixtureProblem
+
+PERFECT = 0.5**8  # the chance that one guesser gets all eight right
+PROBLEMS = [
+    GaussianMixtureProblem([0, 2.5], [1, 1], ["A", "B"]),
+    GaussianMixtureProblem([14, 10], [4, 4], ["A", "B"]),
+    GaussianMixtureProblem([-3, -1.5], [1, 1], ["A", "B"], [0.85, 0.15]),
+]
+
+
+@dataclass
+class Midpoint:
+    """A wrong answer: cut halfway between the class means."""
+
+    def fit(self, X: Array, y: Array) -> Self:
+        self.a, self.b = X[y == "A"].mean(), X[y == "B"].mean()
+        return self
+
+    def predict(self, X: Array) -> Array:
+        return np.where(abs(X - self.b) < abs(X - self.a), "B", "A")
+
+
+@dataclass
+class AlwaysAbove:
+    """A wrong answer: search only the rules that say B above the threshold."""
+
+    def fit(self, X: Array, y: Array) -> Self:
+        self.threshold = X[((X.T > X) != (y == "B")).sum(axis=1).argmin(), 0]
+        return self
+
+    def predict(self, X: Array) -> Array:
+        return np.where(self.threshold < X, "B", "A")
+
+
+EXERCISES = {
+    "lucky": Exercise(
+        Value(
+            1 - (1 - PERFECT) ** 100,
+            tolerance=0.005,
+            mistakes={
+                "That is the chance for one rule. There are a hundred.": PERFECT,
+                "Adding the chances counts some cases twice, since several rules may be lucky at once. "
+                "It is only an upper bound.": 100 * PERFECT,
+                "That is the chance that none of them is perfect.": (1 - PERFECT) ** 100,
+            },
+        ),
+        hints=[
+            "One rule gets all eight right with probability 1/256.",
+            "It is easier to find the probability that none of the hundred does.",
+        ],
+        why="""
+            1 − (1 − 1/256)¹⁰⁰ = 0.324. One time in three, ERM finds a flawless rule among rules that all have
+            a true risk of ½.
+        """,
+        code="chance = 1 - (1 - 0.5**8) ** 100",
+    ),
+    "two_errors": Exercise(
+        Value(
+            [0.16 - 0.10, 0.25 - 0.16],
+            tolerance=1e-4,
+            mistakes={
+                "Those are the right numbers in the wrong order. Approximation is the class's fault.": [0.09, 0.06],
+                "The training risk plays no part. Both errors are differences of true risks.": [0.06, 0.18],
+                "The second number is the whole excess risk. Take out the class's part.": [0.06, 0.15],
+            },
+        ),
+        hints=[
+            "One of the four numbers is not needed.",
+            "Go up from the Bayes risk to the best rule in the class, and from there to ERM's rule.",
+        ],
+        why="""
+            The approximation error is 0.16 − 0.10 = 0.06, and the estimation error is 0.25 − 0.16 = 0.09. More
+            data could remove the second, but the risk would never fall below 0.16.
+        """,
+        code="two_errors = [0.16 - 0.10, 0.25 - 0.16]",
+    ),
+    "threshold": Exercise(
+        Learner(
+            PROBLEMS,
+            n=1000,
+            tolerance=0.02,
+            mistakes={
+                "In this problem B lies below A. Search the rules of both directions.": AlwaysAbove(),
+                "Halfway between the means forgets the prior. Count the training mistakes instead.": Midpoint(),
+            },
+        ),
+        hints=[
+            "The training risk changes only when the threshold passes an example, so the examples themselves "
+            "are the only thresholds to try. The lesson's line for `direct` does this for one direction.",
+            "If 'B above t' has training risk r, then 'B below t' has 1 − r. In `fit`, store the best "
+            "threshold and its direction on `self`.",
+        ],
+        why="""
+            Compute the training risk of "B above t" with t at every example. Reversing a rule turns a risk r
+            into 1 − r, so the best rule of either kind is the one whose risk is farthest from ½.
+        """,
+        code="""
+            class BestThreshold:
+                def fit(self, X, y):
+                    x = X[:, 0]
+                    risks = ((x > x[:, None]) != (y == "B")).mean(axis=1)
+                    best = np.abs(risks - 0.5).argmax()
+                    self.threshold, self.above = x[best], risks[best] < 0.5
+                    return self
+
+                def predict(self, X):
+                    return np.where((X[:, 0] > self.threshold) == self.above, "B", "A")
+        """,
+    ),
+}

@@ -1,0 +1,31 @@
+"""Pictures. Each draws on the Axes it is given, and passes any further keywords to `ax.set`.
+
+They label what they draw but place no legend: an Explorer puts one under its panels.
+"""
+
+from dtml.plots.charts import bars, curves, density, histogram, paths, stems
+from dtml.plots.classes import densities, posterior, regions, sample, scores
+from dtml.plots.decisions import action_risks, decision_table, risk_by_input, risk_lines, simplex
+from dtml.plots.excess import excess
+from dtml.plots.regression import fits
+
+__all__ = [
+    "action_risks",
+    "bars",
+    "curves",
+    "decision_table",
+    "densities",
+    "density",
+    "excess",
+    "fits",
+    "histogram",
+    "paths",
+    "posterior",
+    "regions",
+    "risk_by_input",
+    "risk_lines",
+    "sample",
+    "scores",
+    "simplex",
+    "stems",
+]

@@ -1,0 +1,106 @@
+"""Plain charts of numbers that a lesson has computed. Series come as a dict from name to values."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from dtml.plots.style import GREY, GUIDE, INK, WINE, Look, finish, looks, number, pale, plain
+
+Named = Mapping[str, Any]
+
+
+def curves(
+    ax: Axes, x: Any, series: Named, *, at: float | None = None, levels: Named | None = None, marks: Named | None = None, **axes: Any
+) -> None:
+    """A line for each series, with a dot at x = `at`. `levels` are horizontal lines, and `marks` vertical."""
+    style = looks([*series, *(levels or {}), *(marks or {})])
+    for name, y in series.items():
+        ax.plot(x, y, **style[name])
+        if at is not None:
+            dot(ax, at, np.interp(at, x, y), style[name]["color"])
+    if at is not None:
+        ax.axvline(at, **GUIDE)
+    for name, level in (levels or {}).items():
+        ax.axhline(level, **style[name])
+    _marks(ax, marks, style)
+    finish(ax, axes, xlim=(np.min(x), np.max(x)))
+
+
+def dot(ax: Axes, x: Any, y: Any, colour: str) -> None:
+    """The marker for "you are here"."""
+    ax.plot(x, y, "o", color=colour, markersize=9, markeredgecolor="white", zorder=5)
+
+
+def paths(ax: Axes, series: Named, *, levels: Named | None = None, **axes: Any) -> None:
+    """Many runs of a process, step 1 onwards. Each series has a row per run.
+
+    A level with a series' name is drawn in its colour: a number, or a value for each step.
+    """
+    style, steps = looks(series), np.arange(1, 2)
+    for name, runs in series.items():
+        runs, colour = np.atleast_2d(runs), style[name]["color"]
+        steps = np.arange(1, runs.shape[1] + 1)
+        lines = [np.column_stack([steps, run]) for run in runs]
+        ax.add_collection(LineCollection(lines, color=colour, linewidth=1, alpha=0.4))
+        if levels and name in levels:
+            ax.plot(steps, np.broadcast_to(levels[name], steps.shape), **style[name], zorder=3)
+        else:
+            ax.plot([], [], **style[name])
+    ax.autoscale_view()
+    finish(ax, axes, xlim=(1, max(steps[-1], 2)))
+
+
+def bars(ax: Axes, heights: Mapping[Any, float], *, highlight: Any = None, **axes: Any) -> None:
+    """A bar for each name, with its value written on it. If one is highlighted, the others are pale."""
+    colours = [WINE if highlight in (None, name) else pale(WINE, 0.35) for name in heights]
+    labelled_bars(ax, list(heights), list(heights.values()), colours)
+    finish(ax, axes)
+
+
+def labelled_bars(ax: Axes, names: list[Any], heights: Any, colours: list[Any]) -> None:
+    places = np.arange(len(names))
+    ax.bar(places, heights, width=0.7, color=colours)
+    for place, height in zip(places, heights, strict=True):
+        side = 1 if height >= 0 else -1
+        ax.annotate(
+            number(height),
+            (place, height),
+            xytext=(0, 3 * side),
+            textcoords="offset points",
+            ha="center",
+            va="bottom" if side > 0 else "top",
+            fontsize=10.5,
+        )
+    ax.axhline(0, color=INK, linewidth=0.8)
+    ax.set_xticks(places, [plain(name) for name in names])
+    ax.set_xlim(-0.6, len(names) - 0.4)
+
+
+def histogram(ax: Axes, values: Any, bins: Any, *, marks: Named | None = None, **axes: Any) -> None:
+    """How many values fall between each pair of edges in `bins`, and a vertical line for each of `marks`."""
+    counts, edges = np.histogram(values, bins)
+    ax.stairs(counts, edges, fill=True, color=pale(GREY, 0.45))
+    _marks(ax, marks, looks(marks or {}))
+    finish(ax, axes, xlim=(edges[0], edges[-1]), ylabel="count")
+
+
+def stems(ax: Axes, values: Any, probabilities: Any, *, marks: Named | None = None, **axes: Any) -> None:
+    """A distribution on finitely many numbers, and a vertical line for each of `marks`."""
+    ax.vlines(values, 0, probabilities, color=pale(GREY, 0.7), linewidth=13, zorder=1)
+    _marks(ax, marks, looks(marks or {}))
+    finish(ax, axes, xlabel="outcome y", ylabel="probability", ylim=(0, 1))
+
+
+def density(ax: Axes, values: Any, heights: Any, *, marks: Named | None = None, **axes: Any) -> None:
+    """A continuous distribution, and a vertical line for each of `marks`."""
+    ax.fill_between(values, heights, color=pale(GREY, 0.45), linewidth=0)
+    _marks(ax, marks, looks(marks or {}))
+    finish(ax, axes, xlim=(np.min(values), np.max(values)), ylabel="density")
+
+
+def _marks(ax: Axes, marks: Named | None, style: dict[Any, Look]) -> None:
+    for name, place in (marks or {}).items():
+        ax.axvline(place, **style[name])

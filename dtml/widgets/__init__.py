@@ -1,0 +1,1 @@
+"""Live pictures: controls, the explorer, and the standard view of a learner."""

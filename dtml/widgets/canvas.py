@@ -1,0 +1,192 @@
+"""One Figure, redrawn quickly: axes, ticks and legend are kept as pixels, and only the data is drawn anew."""
+
+import textwrap
+from collections.abc import Callable
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from dtml.plots.style import RC, plain
+
+WIDTH, HEIGHT = 900, 435  # on the page; the image has twice as many pixels each way
+# Margins are fixed, in page pixels. A layout engine would shift the axes whenever a label changed.
+LEFT, RIGHT, TOP, BOTTOM = 74, 16, 32, 115
+DPI = 200
+
+
+class Canvas:
+    def __init__(self, panels: int) -> None:
+        self._panels = panels
+        self._new_figure()
+
+    def _new_figure(self) -> None:
+        with matplotlib.rc_context(_settings()):
+            self.figure = Figure(figsize=(WIDTH / 100, HEIGHT / 100), dpi=DPI)  # no pyplot: nothing holds it
+            self._agg: Any = FigureCanvasAgg(self.figure)
+            cell = WIDTH / self._panels if self._panels > 1 else 0.7 * WIDTH
+            start = (WIDTH - cell * self._panels) / 2 + LEFT
+            size = (cell - LEFT - RIGHT) / WIDTH, (HEIGHT - TOP - BOTTOM) / HEIGHT
+            self.axes = [
+                self.figure.add_axes(((start + i * cell) / WIDTH, BOTTOM / HEIGHT, *size))
+                for i in range(self._panels)
+            ]
+        self._furniture = {child for ax in self.axes for child in ax.get_children()}
+        self._in_figure = len(self.figure.get_children())
+        self._described: Any = None
+        self._background: Any = None
+
+    def paint(self, draw: Callable[..., Any]) -> Any:
+        """Call draw(*axes) on blank axes, render the result, and return what it returned."""
+        if len(self.figure.get_children()) != self._in_figure + len(self.figure.legends):
+            self._new_figure()  # the last frame added a colour bar or a twin axis, which cannot be undone
+        with matplotlib.rc_context(_settings()):
+            for ax in self.axes:
+                self._blank(ax)
+            result = draw(*self.axes)
+
+            entries = self._legend_entries()
+            described = [*map(_describe, self.figure.axes), [(text, _colour(h)) for text, h in entries.items()]]
+            if described != self._described:
+                self._described = None  # should the next line raise, the old background is gone all the same
+                self._paint_background(entries)
+                self._described = described
+            self._agg.restore_region(self._background)
+            for ax in self.axes:
+                spines = list(ax.spines.values()) if ax.axison else []
+                for artist in sorted(self._data(ax) + spines, key=lambda artist: artist.get_zorder()):
+                    ax.draw_artist(artist)
+        return result
+
+    def _data(self, ax: Axes) -> list[Artist]:
+        return [child for child in ax.get_children() if child not in self._furniture]
+
+    def _blank(self, ax: Axes) -> None:
+        """Undo a frame, so that the next cannot depend on it. ax.clear() would also discard the ticks."""
+        for artist in self._data(ax):
+            artist.remove()
+        ax.containers.clear()
+        ax.set_prop_cycle(matplotlib.rcParams["axes.prop_cycle"])
+        ax.set_xscale("linear")  # this also resets the ticks' positions and texts
+        ax.set_yscale("linear")
+        ax.set_xlim(0, 1, auto=True)
+        ax.set_ylim(0, 1, auto=True)
+        ax.relim()
+        ax.set_aspect("auto")
+        ax.set_axis_on()
+        for text in (ax.title, ax.xaxis.label, ax.yaxis.label):
+            text.set_text("")
+
+    def _legend_entries(self) -> dict[str, Artist]:
+        entries: dict[str, Artist] = {}
+        for ax in self.axes:
+            if ax.get_legend() is None:
+                for handle, text in zip(*ax.get_legend_handles_labels(), strict=True):
+                    entries.setdefault(text, handle)
+        return entries
+
+    def _paint_background(self, entries: dict[str, Artist]) -> None:
+        self.figure.legends.clear()
+        for rows in range(1, len(entries) + 1):  # under the panels, where it can cover no data
+            self.figure.legends.clear()
+            legend = self.figure.legend(
+                entries.values(),
+                entries,
+                loc="center",
+                bbox_to_anchor=(0.5, 30 / HEIGHT),
+                ncols=-(-len(entries) // rows),
+                columnspacing=1.4,
+                handletextpad=0.5,
+                labelspacing=0.3,
+            )
+            if legend.get_window_extent().width < self.figure.bbox.width:
+                break
+        shown = [artist for ax in self.axes for artist in self._data(ax) if artist.get_visible()]
+        shown += [spine for ax in self.axes for spine in ax.spines.values() if spine.get_visible()]
+        for artist in shown:
+            artist.set_visible(False)
+        try:
+            self._agg.draw()
+        finally:
+            for artist in shown:
+                artist.set_visible(True)
+        self._background = self._agg.copy_from_bbox(self.figure.bbox)
+
+    def _image(self) -> Image.Image:
+        size = self._agg.get_width_height()
+        return Image.frombuffer("RGBX", size, self._agg.buffer_rgba(), "raw", "RGBX", 0, 1)
+
+    def jpeg(self) -> bytes:
+        """The frame for the live view. JPEG encodes several times faster than PNG."""
+        file = BytesIO()
+        self._image().save(file, "JPEG", quality=90, subsampling=0)
+        return file.getvalue()
+
+    def png(self, caption: str, *, still: bool = False) -> bytes:
+        """The frame with its caption under it. A still has 256 colours, to keep notebooks small."""
+        image = self._image().convert("RGB")
+        if caption:
+            image = Image.fromarray(np.vstack([image, _text_pixels(caption)]))
+        if still:
+            image = _few_colours(image)
+        file = BytesIO()
+        image.save(file, "PNG", compress_level=9 if still else 1)
+        return file.getvalue()
+
+    def data_at(self, across: float, down: float) -> tuple[float, float] | None:
+        """The first panel's coordinates at a spot given in fractions of the image, or None outside it."""
+        ax, spot = self.axes[0], self.figure.transFigure.transform((across, 1 - down))
+        if not ax.bbox.contains(*spot):
+            return None
+        x, y = ax.transData.inverted().transform(spot)
+        return float(x), float(y)
+
+
+def _settings() -> dict[Any, Any]:
+    # Jupyter's inline backend and a user's own style both change the defaults behind our back.
+    backdrop = {"figure.facecolor": "white", "axes.facecolor": "white", "axes.grid": False}
+    return {**RC, **backdrop, "figure.autolayout": False, "figure.constrained_layout.use": False}
+
+
+def _describe(ax: Axes) -> list[Any]:
+    """Everything about a panel that shows in the background."""
+    facts: list[Any] = [ax.get_title(), ax.get_xlim(), ax.get_ylim(), ax.get_aspect(), ax.axison]
+    for axis in (ax.xaxis, ax.yaxis):
+        ticks = list(axis.get_majorticklocs())
+        facts += [axis.get_label_text(), axis.get_scale(), ticks, axis.major.formatter.format_ticks(ticks)]  # type: ignore[union-attr]
+    return facts
+
+
+def _colour(handle: Any) -> str:
+    getter = getattr(handle, "get_facecolor", None) or getattr(handle, "get_color", None)
+    return str(getter()) if getter else ""
+
+
+def _text_pixels(text: str) -> Any:
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 104)] or [""]
+    with matplotlib.rc_context(_settings()):
+        figure = Figure(figsize=(WIDTH / 100, (10 + 22 * len(lines)) / 100), dpi=DPI)
+        figure.text(0.5, 0.55, plain("\n".join(lines)), ha="center", va="center", fontsize=11, linespacing=1.3)
+        agg: Any = FigureCanvasAgg(figure)
+        agg.draw()
+    return np.asarray(agg.buffer_rgba())[..., :3]
+
+
+def _few_colours(image: Image.Image) -> Image.Image:
+    """Keep the commonest colours exactly, since a quantizer would tint the white and merge pale areas."""
+    rough = image.quantize(216, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    palette = np.zeros((256, 3), np.uint8)
+    palette[:216].flat = (rough.getpalette() or [0])[: 3 * 216]
+    index, packed = np.array(rough), np.asarray(image) @ np.array([65536, 256, 1], dtype=np.int32)
+    colours, counts = np.unique(packed[::3, ::3], return_counts=True)
+    for slot, colour in enumerate(colours[np.argsort(-counts, kind="stable")[:40]], start=216):
+        index[packed == colour], palette[slot] = slot, (colour >> 16, colour >> 8 & 255, colour & 255)
+    result = Image.fromarray(index)
+    result.putpalette(palette.tobytes())
+    return result

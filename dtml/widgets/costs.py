@@ -1,0 +1,40 @@
+"""A slider for the cost of each kind of mistake."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dtml.decision.matrix import LossMatrix
+from dtml.widgets.controls import Control, slider
+
+MOST_SLIDERS = 16
+
+
+class CostSliders:
+    def __init__(self, start: LossMatrix, shown: bool) -> None:
+        self.start = start
+        self.controls: dict[str, Control] = {}
+        self._cells: dict[str, tuple[int, int]] = {}
+        outcomes, actions = start.outcomes or (), start.actions or ()
+        unit = 10.0 ** np.floor(np.log10(np.abs(start.matrix).max() or 1))
+        for (row, column), cost in np.ndenumerate(start.matrix if shown else np.empty((0, 0))):
+            outcome, action = outcomes[row], actions[column]
+            if action == outcome:
+                continue
+            name = f"cost_{outcome}_{action}"
+            label = f"truly {outcome}, called {action}" if action in outcomes else f"truly {outcome}, {action}"
+            low = -10 * unit if cost < 0 else 0 if cost < unit / 10 else unit / 10
+            self.controls[name] = replace(slider(low, 10 * unit, unit / 10, label=label), start=float(cost))
+            self._cells[name] = (int(row), int(column))
+        if len(self.controls) > MOST_SLIDERS:
+            raise ValueError(
+                f"costs=True would need {len(self.controls)} sliders, and {MOST_SLIDERS} is the most that fit. "
+                "Give the learner a fixed loss= instead."
+            )
+
+    def loss(self, values: dict[str, Any]) -> LossMatrix:
+        matrix = self.start.matrix.copy()
+        for name, cell in self._cells.items():
+            matrix[cell] = values[name]
+        return LossMatrix(matrix, self.start.outcomes, self.start.actions)

@@ -1,0 +1,109 @@
+"""The two panels of the standard view."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from dtml.base.checks import Array
+from dtml.decision.matrix import LossMatrix
+from dtml.plots.charts import dot
+from dtml.plots.classes import bayes_boundary, fill_regions, frame, posterior_lines, sample
+from dtml.plots.decisions import decision_table
+from dtml.plots.regression import examples, outcome_limits
+from dtml.plots.style import BAYES, GREY, GUIDE, INK, WINE, finish, looks, pale
+from dtml.problems.curve import CurveProblem
+from dtml.problems.mixture import GaussianMixtureProblem
+from dtml.widgets.study import Fit
+
+
+def draw_classifier(ax: Axes, fit: Fit, loss: LossMatrix, clicked: int) -> None:
+    arena, trial = fit.arena, fit.trial
+    if arena.grid is None or arena.bounds is None:
+        title = "probability of each case" if arena.problem else "decisions on the held-out rows"
+        decision_table(ax, fit.table("test", loss), loss, title=title)
+        return
+    opinions = fit.said("grid")
+    fill_regions(ax, arena.grid, opinions.actions(loss)[opinions.index], loss)
+    sample(ax, trial.X, trial.y, arena.outcomes)
+    settings = frame(arena.bounds, arena.names)
+    if len(arena.names) == 1:
+        settings |= {"ylim": (-0.2, 1.02), "yticks": [0, 0.5, 1], "ylabel": "probability"}
+        if opinions.distinct.ndim == 2 and len(loss.matrix) == 2:
+            ax.plot(arena.grid[:, 0], opinions.distinct[opinions.index, 1], color=WINE, label="estimated η(x)")
+            settings["ylabel"] = f"P({(arena.outcomes or ())[1]} | x)"
+        if isinstance(arena.problem, GaussianMixtureProblem):
+            posterior_lines(ax, arena.problem)
+    elif clicked:
+        _ring(ax, *trial.X[-clicked:].T)
+    if isinstance(arena.problem, GaussianMixtureProblem):
+        bayes_boundary(ax, arena.problem, loss)
+    finish(ax, settings, title="sample and decisions")
+
+
+def draw_regressor(ax: Axes, fit: Fit, clicked: int) -> None:
+    arena, trial, source = fit.arena, fit.trial, fit.arena.source
+    if isinstance(source, CurveProblem):
+        limits, target = outcome_limits(source), "y"
+    else:
+        values = np.asarray(getattr(source, "y", getattr(source, "outcomes", ())), dtype=float)
+        margin = 0.05 * np.ptp(values) or 1
+        limits, target = (values.min() - margin, values.max() + margin), getattr(source, "target_names", "y")[0]
+    if arena.grid is None or arena.bounds is None:
+        part = "train" if arena.problem else "test"
+        examples(ax, fit.said(part), trial.truth[part], "examples" if arena.problem else "held-out rows")
+        ax.plot(limits, limits, **GUIDE)
+        finish(ax, {}, xlim=limits, ylim=limits, xlabel="prediction", ylabel=target, title="predicted and true")
+    else:
+        examples(ax, trial.X, trial.y)
+        if clicked:
+            _ring(ax, trial.X[-clicked:, 0], trial.y[-clicked:])
+        ax.plot(arena.grid[:, 0], fit.said("grid"), color=WINE, label="fit")
+        if arena.problem:
+            best = arena.problem.bayes_predict(arena.grid, fit.regression_loss())
+            ax.plot(arena.grid[:, 0], best, **BAYES, label="Bayes function")
+        finish(ax, frame(arena.bounds, arena.names), ylim=limits, ylabel=target, title="sample and fit")
+    ax.ticklabel_format(scilimits=(-3, 4))
+
+
+def _ring(ax: Axes, x: Array, y: Array) -> None:
+    """Mark the points that the user added."""
+    ax.plot(x, y, "o", markersize=12, markerfacecolor="none", markeredgecolor=INK)
+
+
+@dataclass(frozen=True)
+class RiskCurve:
+    x: list[Any]
+    training: Array
+    test: Array  # a row for each x: the risk, and the two ends of its interval
+
+
+def draw_risks(
+    ax: Axes, curve: RiskCurve, fresh: bool, now: tuple[Any, float, float], floor: float | None, **axes: Any
+) -> None:
+    """`now` is the current value with its training and test risk. `floor` is the Bayes risk, if known."""
+    names = ["training risk", "held-out risk" if floor is None else "true risk"]
+    style, (low, high) = looks(names), axes["ylim"]
+    for name, risks, risk in zip(names, (curve.training, curve.test[:, 0]), now[1:], strict=True):
+        colour = style[name]["color"]
+        ax.plot([], [], **style[name])  # the legend keeps its colours while the curve is grey
+        ax.plot(curve.x, risks, color=colour if fresh else pale(GREY, 0.5), linestyle=style[name]["linestyle"])
+        if risk <= high:
+            dot(ax, now[0], risk, colour)
+        else:
+            ax.plot(now[0], high, "^", color=colour, markersize=11, clip_on=False)
+    ax.axvline(now[0], **GUIDE)
+    if floor is None:
+        band = pale(WINE if fresh else GREY, 0.18)
+        ax.fill_between(curve.x, curve.test[:, 1], curve.test[:, 2], color=band, linewidth=0)
+        ax.fill([], [], color=pale(WINE, 0.18), label="95% interval")
+    else:
+        ax.axhline(floor, **BAYES, label="Bayes risk")
+    title = "risk" if floor is not None else "the truth is unknown: an estimate"
+    finish(ax, axes, ylabel="risk", title=title)
+    ax.set_ylim(low, high)
+    if axes["xscale"] == "linear" and isinstance(curve.x[0], int):
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+    ax.ticklabel_format(axis="y", scilimits=(-3, 4))

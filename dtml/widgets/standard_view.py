@@ -1,0 +1,229 @@
+"""`explore`: any learner beside the truth."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import astuple, replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from dtml.base.checks import check_count
+from dtml.base.estimator import FitWarning, clone
+from dtml.datasets.dataset import Dataset
+from dtml.decision.losses import as_loss_matrix
+from dtml.decision.matrix import LossMatrix
+from dtml.features.pipeline import Pipeline
+from dtml.problems.problem import DiscreteProblem, Problem
+from dtml.widgets.arena import Arena
+from dtml.widgets.controls import Control, as_control, choice, clicks, label_of, new_sample
+from dtml.widgets.costs import CostSliders
+from dtml.widgets.explorer import Explorer
+from dtml.widgets.panels import RiskCurve, draw_classifier, draw_regressor, draw_risks
+from dtml.widgets.study import Fit, Study
+
+SIZES = (10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000, 3000, 5000)
+ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 4, 5, 6, 8, 10])
+
+
+def explore(learner: Any, on: Problem | Dataset, *, n: Any = None, costs: bool = False, **ranges: Any) -> Explorer:
+    """The standard view of a learner: its fit on the left, its risks on the right.
+
+    >>> explore(KNNClassifier(k=15), on=gallery("moons"), k=range(1, 100), costs=True)  # doctest: +SKIP
+
+    `learner` is anything with `fit` and `predict`. It is copied, never changed. Each of `ranges` puts one
+    of its parameters on a control, starting from its present value; risk is drawn against the first
+    numeric one, or else against the sample size. `n` is the starting sample size, or a list of sizes.
+
+    The loss is the learner's own, else the data set's, else 0/1 or squared. `costs=True` puts it on
+    sliders named like `cost_bad_good`: truly bad, called good. A learner with `predict_proba` takes the
+    Bayes action under the new costs, and one with only a `loss` parameter is fitted again.
+
+    On a data set, 30% of the rows are held out, and the features are imputed, scaled and encoded on the
+    training rows (unless the learner is a Pipeline, which does its own). *New sample* splits again.
+    """
+    if isinstance(learner, type):
+        raise TypeError(f"explore needs a learner, not its class. Add brackets: {learner.__name__}().")
+    if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+        raise TypeError(f"explore needs a learner with fit and predict, but it was given {learner!r}.")
+    if not isinstance(on, Problem | Dataset):
+        raise TypeError(f"on must be a problem, like gallery('moons'), or a data set, not {type(on).__name__}.")
+    if isinstance(on, Dataset) and (on.y.ndim != 1 or not on.feature_names):
+        raise ValueError(f"explore needs one target and some features, but it was given {on}.")
+    view = StandardView(clone(learner), on, costs, n, ranges)
+    return Explorer(view, **view.controls)
+
+
+class StandardView:
+    def __init__(self, learner: Any, on: Problem | Dataset, costs: bool, n: Any, ranges: dict[str, Any]) -> None:
+        start = _starting_loss(learner, on)
+        if start is None and costs:
+            raise ValueError("costs=True is for classes. For a real outcome, give the learner a loss= instead.")
+        if start is not None and "loss" in ranges:
+            raise ValueError("To put a classifier's loss on sliders, use costs=True.")
+        self.costs = None if start is None else CostSliders(start, costs)
+        self.arena = Arena(on, start.outcomes if start else None, prepare=not isinstance(learner, Pipeline))
+        takes_loss = start is not None and not isinstance(getattr(learner, "loss", ""), str)
+        self.plug_in = start is not None and hasattr(learner, "predict_proba") and (costs or takes_loss)
+        self.refits_for_costs = takes_loss and not self.plug_in
+        self.ignores_costs = costs and not takes_loss and not self.plug_in
+        self.learner = clone(learner, loss=start) if takes_loss else learner
+
+        self.controls = {name: _starting_at(learner, name, as_control(name, v)) for name, v in ranges.items()}
+        self.axis = next((name for name, control in self.controls.items() if control.numeric), "n")
+        self.controls["n"] = _sizes(n, self.arena.most_examples)
+        self.controls |= self.costs.controls if self.costs else {}
+        if self.arena.bounds is not None:
+            self.controls["points"] = clicks(self.arena.outcomes or ())
+        self.controls["seed"] = new_sample()
+
+        self._study: Study | None = None
+        self._key: Any = None
+        self._curve: tuple[Any, RiskCurve] | None = None  # the latest finished curve, and what it was for
+        self._floor: tuple[str, float] | None = None
+        self._headroom: float | None = None
+        self.__doc__ = (
+            f"Left: what {type(learner).__name__} makes of a sample. Right: its training risk and its "
+            f"{'true' if self.arena.problem else 'held-out'} risk against "
+            f"{label_of(self.axis, self.controls[self.axis])}."
+        )
+
+    def _study_for(self, values: dict[str, Any]) -> Study:
+        costs = self.costs.controls if self.costs else {}
+        settings = {name: value for name, value in values.items() if name != self.axis and name not in costs}
+        key = (dict(settings), [values[name] for name in costs if self.refits_for_costs])
+        if self._study is None or key != self._key:
+            if self.costs and self.refits_for_costs:
+                settings["loss"] = self.costs.loss(values)
+            stops = sorted(self.controls[self.axis].values)
+            self._study, self._key = Study(self.learner, self.arena, self.plug_in, self.axis, stops, settings), key
+        return self._study
+
+    def refill(self, **values: Any) -> Iterator[None]:
+        return self._study_for(values).refill()
+
+    def __call__(self, left: Axes, right: Axes, /, **values: Any) -> str:
+        study, value, clicked = self._study_for(values), values[self.axis], len(values.get("points", ()))
+        fit, costs = study.fit_at(value), self.costs.loss(values) if self.costs else None
+        if costs:
+            draw_classifier(left, fit, costs, clicked)
+        else:
+            draw_regressor(left, fit, clicked)
+
+        training, test = fit.risk("train", costs).mean, fit.risk("test", costs)
+        floor, curve = self._bayes_risk(costs or fit.regression_loss()), self._latest_curve(study, costs)
+        control = self.controls[self.axis]
+        log = control.kind == "log" or (self.axis == "n" and curve.x[-1] >= 10 * curve.x[0])
+        axes = {"xlabel": label_of(self.axis, control), "xscale": "log" if log else "linear"}
+        limits = self._risk_limits(fit, costs, floor, curve)
+        draw_risks(right, curve, study.finished, (value, training, test.mean), floor, ylim=limits, **axes)
+
+        self._report(fit)
+        magnitude = int(np.floor(np.log10(0.49 * (limits[1] - limits[0]))))
+        digits = f",.{max(0, min(2 - magnitude, 3))}f" if -3 < magnitude < 5 else ".3g"
+        if floor is None:
+            return f"training risk {training:{digits}}  ·  held-out risk {test:{digits}}"
+        return f"training risk {training:{digits}}  ·  true risk {test.mean:{digits}}  ·  Bayes risk {floor:{digits}}"
+
+    def _latest_curve(self, study: Study, costs: LossMatrix | None) -> RiskCurve:
+        """This study's curve if it is finished, and otherwise the last one that was."""
+        key = (self._key, repr(costs))
+        if self._curve is None or (study.finished and self._curve[0] != key):
+            fits = [study.fit_at(value) for value in study.curve]
+            training = np.array([fit.risk("train", costs).mean for fit in fits])
+            test = np.array([astuple(fit.risk("test", costs)) for fit in fits])
+            self._curve = key, RiskCurve(study.curve, training, test)
+        return self._curve[1]
+
+    def _bayes_risk(self, loss: Any) -> float | None:
+        if self.arena.problem is None:
+            return None
+        if self._floor is None or self._floor[0] != repr(loss):
+            self._floor = repr(loss), self.arena.problem.bayes_risk(loss)
+        return self._floor[1]
+
+    def _risk_limits(
+        self, fit: Fit, costs: LossMatrix | None, floor: float | None, curve: RiskCurve
+    ) -> tuple[float, float]:
+        """Limits that only the loss can move. They are measured in the risk of the best constant."""
+        constant = self.arena.constant_risk(costs or fit.regression_loss())
+        low = min(0.0, costs.matrix.min()) if costs else 0.0
+        span = constant - low or 1.0
+        if self._headroom is None:  # from the first curve
+            self._headroom = float(np.clip(1.3 * (curve.test[:, 0].max() - low) / span, 0.1, 2))
+        height = max(self._headroom * span, 1.7 * ((floor or low) - low))
+        steps = ROUND_NUMBERS * 10 ** np.floor(np.log10(height))
+        top = float(steps[steps >= height][0])
+        return low - 0.025 * top, low + top  # a risk of 0 should not hide behind the axis
+
+    def _report(self, fit: Fit) -> None:
+        """Pass on to the status line what the fit on show has to say."""
+        ignored = "This learner has neither predict_proba nor loss, so the costs cannot change its decisions."
+        for note in (fit.note, ignored if self.ignores_costs else ""):
+            if note:
+                warnings.warn(note, FitWarning, stacklevel=1)
+        for caught in fit.warnings:
+            # Another library's advice belongs in the status line too. A numerical fault does not.
+            category = FitWarning if issubclass(caught.category, UserWarning) else caught.category
+            warnings.warn(str(caught.message), category, stacklevel=1)
+
+
+def _starting_loss(learner: Any, on: Problem | Dataset) -> LossMatrix | None:
+    """The loss over the classes, with every name filled in, or None if the outcome is a real number."""
+    if isinstance(on, Dataset):
+        if on.y.dtype.kind == "f" and not _is_classifier(learner):
+            return None
+        outcomes, official = np.unique(on.y).tolist(), on.loss
+    elif isinstance(on, DiscreteProblem):
+        outcomes, official = list(on.outcomes), None
+    else:
+        return None
+    if _role(learner) == "regressor":
+        return None
+    own = getattr(learner, "loss", None)
+    if own is None or isinstance(own, str) or (callable(own) and not isinstance(own, LossMatrix)):
+        own = official
+    if official and set(official.outcomes or ()) == set(outcomes):
+        outcomes = list(official.outcomes or ())  # its order is the one that the lessons' colours follow
+    return as_loss_matrix(own, outcomes) if own is None else as_loss_matrix(own, sorted(outcomes)).for_outcomes(outcomes)
+
+
+def _role(learner: Any) -> str | None:
+    if isinstance(learner, Pipeline):
+        return _role(learner.steps[-1])
+    try:
+        role: str | None = getattr(learner, "_role", None) or learner.__sklearn_tags__().estimator_type
+    except AttributeError:
+        return None
+    return role
+
+
+def _is_classifier(learner: Any) -> bool:
+    return _role(learner) == "classifier" or hasattr(learner, "predict_proba")
+
+
+def _starting_at(learner: Any, name: str, control: Control) -> Control:
+    """Start a control at the learner's own value, or as near to it as the control goes."""
+    clone(learner, **{name: control.values[0]})  # fails by name if there is no such parameter
+    value = learner.get_params()[name] if hasattr(learner, "get_params") else getattr(learner, name)
+    if value in control.values:
+        return replace(control, start=control.values[control.values.index(value)])
+    if not (control.numeric and isinstance(value, int | float)):
+        return control
+    inside = control.kind != "choice" and isinstance(control.values[1], float)
+    if inside and control.values[0] <= value <= control.values[-1]:
+        return replace(control, start=value)
+    return replace(control, start=min(control.values, key=lambda stop: abs(stop - value)))
+
+
+def _sizes(n: Any, most: int | None) -> Control:
+    if n is None or np.isscalar(n):
+        start = (most or 200) if n is None else check_count("n", n)
+        control = choice(sorted({size for size in SIZES if size <= (most or 500)} | {start, most or start}))
+        control = replace(control, start=start)
+    else:
+        control = as_control("n", n)
+    for size in (min(control.values), max(control.values)):
+        if check_count("n", size) > (most or np.inf):
+            raise ValueError(f"n goes up to {size}, but only {most} rows are left after 30% are held out.")
+    return replace(control, label=control.label or "sample size n")

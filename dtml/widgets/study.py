@@ -1,0 +1,164 @@
+"""The fits behind the standard view, kept so that a slider repeats as little work as it can."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, listing
+from dtml.base.estimator import clone
+from dtml.decision.losses import as_regression_loss, own_loss
+from dtml.decision.matrix import LossMatrix, positions
+from dtml.decision.rules import apply_rule
+from dtml.evaluation.held_out import RiskEstimate, estimate_mean
+from dtml.widgets.arena import Arena, Points, Trial
+
+CURVE_POINTS = 25  # where each one costs a fit
+PATH_POINTS = 200  # where one fit gives them all
+PATH_ROWS = 2048  # inputs to a step
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """What a classifier says at many inputs, with equal sayings stored once.
+
+    A plug-in learner's are probabilities, so they can be judged under any costs without asking it again.
+    """
+
+    distinct: Array  # (u, classes) probabilities, or (u,) actions
+    index: Array  # for each input, its row of `distinct`
+
+    @classmethod
+    def of(cls, said: Array) -> "Opinions":
+        if said.ndim == 2:
+            keys = said @ np.sqrt(np.arange(2, said.shape[1] + 2) + np.pi)  # one number a row sorts faster
+        else:
+            keys = said.astype(str) if said.dtype == object else said
+        distinct, index = np.unique(keys, return_inverse=True)
+        example = np.empty(len(distinct), dtype=int)
+        example[index] = np.arange(len(said))
+        return cls(said[example], index.astype(np.min_scalar_type(len(distinct))))
+
+    def actions(self, loss: LossMatrix) -> Array:
+        """The index of the action that each distinct saying leads to."""
+        return loss.decide_index(self.distinct) if self.distinct.ndim == 2 else loss.action_index(self.distinct)
+
+
+class Fit:
+    """A learner fitted to one trial. Each set of inputs is put to it once, when first needed."""
+
+    def __init__(self, model: Any, arena: Arena, trial: Trial, plug_in: bool) -> None:
+        self.model, self.arena, self.trial, self._plug_in = model, arena, trial, plug_in
+        self._said: dict[str, Any] = {}
+        self._mass: dict[str, Array] = {}
+        self._risk: dict[str, RiskEstimate] = {}
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            model.fit(trial.inputs["train"].copy(), trial.y.copy())
+        self.warnings = list(caught)
+        lost = [outcome for outcome in arena.outcomes or () if outcome not in trial.y]
+        self.note = f"The sample has no example of {listing(lost)}." if lost else ""
+
+    def remember(self, part: str, p: Array) -> None:
+        """Store probabilities, with a column of zeros for any class that the sample lacks."""
+        outcomes = self.arena.outcomes or ()
+        classes = getattr(self.model, "classes_", None)
+        full = np.zeros((len(p), len(outcomes)))
+        full[:, positions(np.unique(self.trial.y) if classes is None else classes, outcomes, "the classes")] = p
+        self._said[part] = Opinions.of(full)
+
+    def said(self, part: str) -> Any:
+        """Opinions from a classifier, or a regressor's predictions."""
+        if part not in self._said:
+            X = self.trial.inputs[part].copy()
+            if self._plug_in:
+                self.remember(part, np.asarray(self.model.predict_proba(X)))
+            else:
+                predictions = apply_rule(self.model, X)
+                self._said[part] = Opinions.of(predictions) if self.arena.outcomes else predictions
+        return self._said[part]
+
+    def table(self, part: str, loss: LossMatrix) -> Array:
+        """The count, or the probability, of each pair of outcome and action."""
+        opinions = self.said(part)
+        if part not in self._mass:
+            self._mass[part] = np.array([np.bincount(opinions.index, mass) for mass in self.trial.truth[part].T])
+        actions, columns = opinions.actions(loss), loss.matrix.shape[1]
+        return np.array([np.bincount(actions, mass, columns) for mass in self._mass[part]])
+
+    def regression_loss(self) -> Any:
+        return as_regression_loss(own_loss(self.model))
+
+    def risk(self, part: str, costs: LossMatrix | None) -> RiskEstimate:
+        """On "train" or "test". A regressor has no costs, and is judged by its own loss."""
+        if costs is not None:
+            return estimate_mean(costs.matrix, self.table(part, costs), bounded=True)
+        if part not in self._risk:
+            self._risk[part] = self.arena.regression_risk(self.trial, part, self.said(part), self.regression_loss())
+        return self._risk[part]
+
+
+class Study:
+    """The fits along one axis, a hyperparameter or n, while everything else stays as `settings` has it."""
+
+    def __init__(
+        self, learner: Any, arena: Arena, plug_in: bool, axis: str, stops: Sequence[Any], settings: dict[str, Any]
+    ) -> None:
+        self._learner, self._arena, self._plug_in, self._axis = learner, arena, plug_in, axis
+        self.settings = settings
+        self._trial: Trial | None = None
+        self._fits: dict[Any, Fit] = {}  # those on the curve, and the latest other one
+        self._one_fit = plug_in and axis != "n" and hasattr(learner, "_proba_path") and len(stops) <= PATH_POINTS
+        self._stops = list(stops)
+        spread = np.unique(np.linspace(0, len(stops) - 1, CURVE_POINTS).round().astype(int))
+        self.curve = [stops[i] for i in spread]
+        self.finished = False
+        self._work = self._fill()
+
+    def fit_at(self, value: Any) -> Fit:
+        if value not in self._fits:
+            params = {**self.settings, self._axis: value}
+            points: Points = params.pop("points", ())
+            n, seed = params.pop("n"), params.pop("seed")
+            if self._trial is None or self._axis == "n":
+                self._trial = self._arena.trial(n, seed, points)
+            self._fits = {stop: fit for stop, fit in self._fits.items() if stop in self.curve}
+            self._fits[value] = Fit(clone(self._learner, **params), self._arena, self._trial, self._plug_in)
+        return self._fits[value]
+
+    def refill(self) -> Iterator[None]:
+        """Carry on from where the last call was dropped."""
+        try:
+            while not self.finished:
+                next(self._work, None)
+                yield
+        except GeneratorExit:
+            raise
+        except BaseException:  # an error or an interrupt has ended the generator; the fits made so far are kept
+            self._work = self._fill()
+            raise
+
+    def _fill(self) -> Iterator[None]:
+        if self._one_fit:
+            yield from self._fill_from_one_fit()
+        for value in self.curve:
+            for part in ("train", "test"):
+                self.fit_at(value).said(part)
+            yield
+        self.finished = True
+
+    def _fill_from_one_fit(self) -> Iterator[None]:
+        first = self.fit_at(self._stops[0])
+        for part, X in first.trial.inputs.items():
+            blocks = []
+            for start in range(0, len(X), PATH_ROWS):
+                blocks.append(first.model._proba_path(self._axis, self._stops, X[start : start + PATH_ROWS]))
+                if blocks[-1] is None:
+                    return
+                yield
+            self.curve = self._stops
+            for i, value in enumerate(self._stops):
+                self.fit_at(value).remember(part, np.concatenate([block[i] for block in blocks]))
+                yield
