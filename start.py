@@ -47,7 +47,9 @@ def install(extra: str) -> None:
 
 def main(words: "list[str]") -> int:
     if sys.version_info < (3, 11):
-        sys.exit(f"This course needs Python 3.11 or newer, but this is {sys.version.split()[0]}. See python.org.")
+        sys.exit(
+            f"This course needs Python 3.11 or newer, but this is {sys.version.split()[0]}. See python.org."
+        )
     task, rest = (words[0], words[1:]) if words and not words[0].startswith("-") else ("lab", words)
     commands = {
         "lab": ["-m", "dtml", "lab", "my-lessons"],

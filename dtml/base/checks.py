@@ -125,7 +125,9 @@ def check_number(
     number = float(value)
     if not np.isfinite(number) or not (low < number < high if strict else low <= number <= high):
         words = ("above", "below") if strict else ("at least", "at most")
-        limits = [f" {word} {end:g}" for word, end in zip(words, (low, high), strict=True) if abs(end) < np.inf]
+        limits = [
+            f" {word} {end:g}" for word, end in zip(words, (low, high), strict=True) if abs(end) < np.inf
+        ]
         raise ValueError(f"{name} must be a finite number{' and'.join(limits)}, but it is {value}.")
     return number
 

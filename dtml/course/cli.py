@@ -30,7 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="dtml", description="A course in decision-theoretic machine learning.")
+    parser = argparse.ArgumentParser(
+        prog="dtml", description="A course in decision-theoretic machine learning."
+    )
     parser.add_argument("--version", action="version", version=f"dtml {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="copy the lessons into a folder, or bring it up to date")

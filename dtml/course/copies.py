@@ -29,7 +29,9 @@ def fingerprint(notebook: Path) -> str | None:
     """
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
-        written = [(cell["cell_type"], "".join(cell["source"]), cell.get("attachments") or {}) for cell in cells]
+        written = [
+            (cell["cell_type"], "".join(cell["source"]), cell.get("attachments") or {}) for cell in cells
+        ]
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None
     content = json.dumps([cell for cell in written if cell[1].strip() or cell[2]], sort_keys=True)
@@ -84,7 +86,9 @@ def _read_record(folder: Path, report: Report) -> dict[str, str]:
         return {}
     except (ValueError, KeyError, TypeError):
         path.replace(folder / f"{RECORD}.damaged")
-        report.notes.append(f"{RECORD} was damaged, so every lesson that differs from the course counts as edited.")
+        report.notes.append(
+            f"{RECORD} was damaged, so every lesson that differs from the course counts as edited."
+        )
         return {}
     if newer:
         raise ValueError(f"{folder} was set up by a newer dtml. Upgrade dtml; nothing was changed.")

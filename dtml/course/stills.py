@@ -10,7 +10,9 @@ VIEW = "application/vnd.jupyter.widget-view+json"
 
 def keep_stills(notebook: dict[str, Any]) -> None:
     """Drop each widget view that has a still beside it. Other widgets are not ours to touch."""
-    outputs = [output.get("data", {}) for cell in notebook.get("cells", ()) for output in cell.get("outputs", ())]
+    outputs = [
+        output.get("data", {}) for cell in notebook.get("cells", ()) for output in cell.get("outputs", ())
+    ]
     for data in outputs:
         if "image/png" in data:
             data.pop(VIEW, None)

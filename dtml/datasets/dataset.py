@@ -37,7 +37,7 @@ class Dataset:
         values = self.select(name).X[:, 0]
         if name not in self.categories:
             return values
-        return np.array([*self.categories[name], ""])[np.nan_to_num(values, nan=-1).astype(int)]
+        return np.take([*self.categories[name], ""], np.nan_to_num(values, nan=-1).astype(int))
 
     def select(self, *names: str) -> "Dataset":
         """The same examples with only the named features."""

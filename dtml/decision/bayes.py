@@ -68,7 +68,9 @@ def as_joint(joint: Any) -> Array:
     """A table of probabilities or counts, scaled to sum to 1."""
     table = as_numbers(joint, "joint")
     if table.ndim != 2 or table.size == 0:
-        raise ValueError(f"joint needs a row per input and a column per outcome, but its shape is {table.shape}.")
+        raise ValueError(
+            f"joint needs a row per input and a column per outcome, but its shape is {table.shape}."
+        )
     if table.min() < 0 or table.max() == 0:
         raise ValueError(f"joint must not be negative or all zero, but it holds {table.min():g}.")
     total = table.sum()
@@ -83,7 +85,9 @@ def as_joint(joint: Any) -> Array:
 def _distribution(values: Any, probabilities: Any) -> tuple[Array, Array]:
     outcomes = label_array(values)
     if outcomes.ndim != 1 or outcomes.size == 0:
-        raise ValueError(f"values must be a list of the possible outcomes, but its shape is {outcomes.shape}.")
+        raise ValueError(
+            f"values must be a list of the possible outcomes, but its shape is {outcomes.shape}."
+        )
     p = as_probabilities(probabilities, len(outcomes), "probabilities")
     if p.ndim != 1:
         raise ValueError(f"probabilities must be a single distribution, but its shape is {p.shape}.")

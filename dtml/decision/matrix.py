@@ -101,7 +101,10 @@ class LossMatrix:
     def _repr_html_(self) -> str:
         rows, columns = self.matrix.shape
         return html_table(
-            "outcome ↓ &nbsp; action →", self.outcomes or range(rows), self.actions or range(columns), self.matrix
+            "outcome ↓ &nbsp; action →",
+            self.outcomes or range(rows),
+            self.actions or range(columns),
+            self.matrix,
         )
 
 

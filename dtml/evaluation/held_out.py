@@ -70,4 +70,6 @@ def estimate_mean(losses: Array, counts: Array, *, bounded: bool = False) -> Ris
         losses, counts = np.append(losses, [least, most]), np.append(counts, [2, 2])
     n, centre = counts.sum(), np.average(losses, weights=counts)
     half = 1.96 * np.sqrt(counts @ (losses - centre) ** 2 / (n * (n - 1))) if n > 1 else np.inf
-    return RiskEstimate(mean, float(max(least, min(mean, centre - half))), float(min(most, max(mean, centre + half))))
+    return RiskEstimate(
+        mean, float(max(least, min(mean, centre - half))), float(min(most, max(mean, centre + half)))
+    )

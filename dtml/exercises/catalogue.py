@@ -35,7 +35,7 @@ def _find(name: str) -> Exercise:
 
 
 def check(name: str, answer: Any) -> Verdict:
-    """Judge an answer: a value, a function, a rule or a learner, as the exercise asks. `...` is no attempt."""
+    """Judge a value, a function, a rule or a learner, as the exercise asks. `...` is no attempt."""
     exercise = _find(name)
     try:
         if answer is ... or answer is None:
@@ -61,4 +61,6 @@ def hint(name: str, stage: int = 1) -> Text:
 def solution(name: str) -> Text:
     """The worked solution, with code to put in the exercise's cell."""
     exercise = _find(name)
-    return Text(f"**Solution.** {dedent(exercise.why).strip()}\n\n```python\n{dedent(exercise.code).strip()}\n```")
+    return Text(
+        f"**Solution.** {dedent(exercise.why).strip()}\n\n```python\n{dedent(exercise.code).strip()}\n```"
+    )

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
-HEADINGS = {"right": ("Right.", "#009E73"), "wrong": ("Not yet.", "#D55E00"), "unattempted": ("Your turn.", "#888")}
+HEADINGS = {
+    "right": ("Right.", "#009E73"),
+    "wrong": ("Not yet.", "#D55E00"),
+    "unattempted": ("Your turn.", "#888"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +36,8 @@ class Verdict:
             alt = "Left: what your rule decides. Right: where it loses to the Bayes rule."
             picture = f'<br><img src="{source}" alt="{alt}" width="900">'
         style = f"border-left: 4px solid {colour}; padding: 4px 10px"
-        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}"><b>{heading}</b> {message}{picture}</div>'
+        body = f"<b>{heading}</b> {message}{picture}"
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
 
 
 @dataclass(frozen=True)

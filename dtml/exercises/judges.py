@@ -44,7 +44,9 @@ def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def _answer_of(function: Any, *arguments: Any) -> Any:
     if not callable(function):
-        raise Refused(f"This exercise wants a function, but it was given {_text(function)}. Pass its name alone.")
+        raise Refused(
+            f"This exercise wants a function, but it was given {_text(function)}. Pass its name alone."
+        )
     result = attempt(function, *arguments)
     if result is None:
         raise Refused("Your function returned nothing. Does it end with `return`?")
@@ -68,7 +70,9 @@ def _equal(answer: Any, truth: Any, tolerance: float) -> bool:
 def _text(value: Any) -> str:
     def tidy(x: Any) -> Any:
         x = x.tolist() if isinstance(x, np.ndarray | np.generic) else x
-        return [tidy(v) for v in x] if isinstance(x, list) else float(f"{x:.4g}") if isinstance(x, float) else x
+        return (
+            [tidy(v) for v in x] if isinstance(x, list) else float(f"{x:.4g}") if isinstance(x, float) else x
+        )
 
     text = repr(tidy(value))
     return text if len(text) < 120 else text[:117] + "…"
@@ -142,8 +146,8 @@ class Rule:
         except (TypeError, ValueError) as error:
             raise Refused(f"Your rule's predictions could not be scored. {error}") from None
         score = (
-            f"Your rule's risk is {floor + excess:.{self.digits}f} and the Bayes risk is {floor:.{self.digits}f}: "
-            f"an excess of {excess:.{self.digits}f}."
+            f"Your rule's risk is {floor + excess:.{self.digits}f} "
+            f"and the Bayes risk is {floor:.{self.digits}f}: an excess of {excess:.{self.digits}f}."
         )
         if excess <= self.tolerance:
             return Verdict("right", score, picture)
@@ -177,7 +181,9 @@ class Learner:
     def __call__(self, answer: Any) -> Verdict:
         learner = attempt(answer) if isinstance(answer, type) else answer
         if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
-            raise Refused(f"This exercise wants an object with fit and predict, but it was given {_text(answer)}.")
+            raise Refused(
+                f"This exercise wants an object with fit and predict, but it was given {_text(answer)}."
+            )
         for number, problem in enumerate(self.problems, start=1):
             wrong = {text: self._fitted(other, problem) for text, other in self.mistakes.items()}
             verdict = Rule(problem, None, self.tolerance, wrong)(self._fitted(learner, problem))

@@ -19,7 +19,7 @@ def where_it_loses(problem: Problem, rule: Any, loss: Any, tolerance: float) -> 
             plots.risk_by_input(left, problem, rule, loss)
             left.margins(y=0.15)
         elif isinstance(problem, CurveProblem):
-            rules = {"your rule": rule, "Bayes function": lambda X: problem.bayes_predict(X, loss)}
+            rules = {"your rule": rule, "Bayes function": problem.bayes_rule(loss)}
             plots.fits(left, problem, rules, sample=problem.sample(300))
         elif isinstance(problem, GaussianMixtureProblem):
             (plots.densities if len(problem.bounds) == 1 else plots.regions)(left, problem, rule, loss)

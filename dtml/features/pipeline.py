@@ -24,11 +24,15 @@ class Pipeline(Estimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Fit each step on what the one before it puts out. Only the last one sees the weights."""
         if not isinstance(self.steps, list | tuple) or not self.steps:
-            raise TypeError(f"steps must be a list, like [Standardize(), KNNClassifier()], not {self.steps!r}.")
+            raise TypeError(
+                f"steps must be a list, like [Standardize(), KNNClassifier()], not {self.steps!r}."
+            )
         for step in self.steps:
             needed = "fit" if step is self.steps[-1] else "transform"
             if isinstance(step, type) or not hasattr(step, needed):
-                raise TypeError(f"The step {step!r} must be an object that has `{needed}`, like Standardize().")
+                raise TypeError(
+                    f"The step {step!r} must be an object that has `{needed}`, like Standardize()."
+                )
         for step in self.steps[:-1]:
             step.fit(X, y)
             X = step.transform(X)

@@ -85,7 +85,9 @@ class _Objective:
         p = np.exp(_log_softmax(W @ A.T, self.classes))[self.fitted]
         observed = self.fitted[:, None] == self.codes
         gradient = (self.weights * (p - observed)) @ A + 2 * self.penalty * W
-        hessian = np.block([[(A.T * (self.weights * p[j] * ((j == k) - p[k]))) @ A for k in rows] for j in rows])
+        hessian = np.block(
+            [[(A.T * (self.weights * p[j] * ((j == k) - p[k]))) @ A for k in rows] for j in rows]
+        )
         return gradient.ravel(), hessian + np.diag(np.tile(2 * self.penalty, len(W)))
 
 

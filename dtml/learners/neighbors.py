@@ -108,7 +108,9 @@ def _counts_with_ties(distances: Array, ballots: Array, ks: Array) -> Array:
     order = np.argsort(distances)
     ends = np.flatnonzero(np.append(distances[order[1:]] > distances[order[:-1]] * (1 + TIE), True))
     running = np.cumsum(ballots[order], axis=0)[ends]
-    return np.column_stack([np.interp(ks, np.append(0, ends + 1), np.append(0, count)) for count in running.T])
+    return np.column_stack(
+        [np.interp(ks, np.append(0, ends + 1), np.append(0, count)) for count in running.T]
+    )
 
 
 class KNNRegressor(_Neighbors, Regressor):

@@ -13,44 +13,53 @@ Named = Mapping[str, Any]
 
 
 def curves(
-    ax: Axes, x: Any, series: Named, *, at: float | None = None, levels: Named | None = None, marks: Named | None = None, **axes: Any
+    ax: Axes,
+    x: Any,
+    series: Named,
+    *,
+    at: float | None = None,
+    levels: Named | None = None,
+    marks: Named | None = None,
+    **axes: Any,
 ) -> None:
     """A line for each series, with a dot at x = `at`. `levels` are horizontal lines, and `marks` vertical."""
     style = looks([*series, *(levels or {}), *(marks or {})])
     for name, y in series.items():
         ax.plot(x, y, **style[name])
-        if at is not None:
-            dot(ax, at, np.interp(at, x, y), style[name]["color"])
-    if at is not None:
-        ax.axvline(at, **GUIDE)
     for name, level in (levels or {}).items():
         ax.axhline(level, **style[name])
     _marks(ax, marks, style)
     finish(ax, axes, xlim=(np.min(x), np.max(x)))
+    if at is not None:
+        ax.axvline(at, **GUIDE)
+        for name, y in series.items():
+            dot(ax, at, np.interp(at, x, y), style[name]["color"])
 
 
-def dot(ax: Axes, x: Any, y: Any, colour: str) -> None:
-    """The marker for "you are here"."""
-    ax.plot(x, y, "o", color=colour, markersize=9, markeredgecolor="white", zorder=5)
+def dot(ax: Axes, x: float, y: float, colour: str) -> None:
+    """The marker for "you are here". Beyond the limits, which must be set already, it becomes an arrow."""
+    low, high = ax.get_ylim()
+    shape = "^" if y > high else "v" if y < low else "o"
+    look: Look = {"color": colour, "markersize": 9, "markeredgecolor": "white", "zorder": 5, "clip_on": False}
+    ax.plot(x, np.clip(y, low, high), shape, **look)
 
 
-def paths(ax: Axes, series: Named, *, levels: Named | None = None, **axes: Any) -> None:
-    """Many runs of a process, step 1 onwards. Each series has a row per run.
-
-    A level with a series' name is drawn in its colour: a number, or a value for each step.
-    """
-    style, steps = looks(series), np.arange(1, 2)
+def paths(
+    ax: Axes, series: Named, *, at: float | None = None, levels: Named | None = None, **axes: Any
+) -> None:
+    """Many runs of a process, from step 1 on. Each series has a row per run, and may have a level."""
+    style = looks(series)
     for name, runs in series.items():
-        runs, colour = np.atleast_2d(runs), style[name]["color"]
-        steps = np.arange(1, runs.shape[1] + 1)
-        lines = [np.column_stack([steps, run]) for run in runs]
-        ax.add_collection(LineCollection(lines, color=colour, linewidth=1, alpha=0.4))
+        lines = [np.column_stack([np.arange(1, len(run) + 1), run]) for run in np.atleast_2d(runs)]
+        ax.add_collection(LineCollection(lines, color=style[name]["color"], linewidth=1, alpha=0.45))
         if levels and name in levels:
-            ax.plot(steps, np.broadcast_to(levels[name], steps.shape), **style[name], zorder=3)
+            ax.axhline(levels[name], **style[name], zorder=3)
         else:
             ax.plot([], [], **style[name])
+    if at is not None:
+        ax.axvline(at, **GUIDE)
     ax.autoscale_view()
-    finish(ax, axes, xlim=(1, max(steps[-1], 2)))
+    finish(ax, axes, xlim=(1, max(2, *(np.shape(runs)[-1] for runs in series.values()))))
 
 
 def bars(ax: Axes, heights: Mapping[Any, float], *, highlight: Any = None, **axes: Any) -> None:

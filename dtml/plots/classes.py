@@ -12,7 +12,19 @@ from dtml.decision.losses import as_loss_matrix, own_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule
 from dtml.plots.decisions import action_label, shade_actions
-from dtml.plots.style import BAYES, GUIDE, INK, MARKERS, WINE, action_colours, class_colour, finish, pale, plain
+from dtml.plots.style import (
+    BAYES,
+    GUIDE,
+    INK,
+    MARKERS,
+    WINE,
+    Look,
+    action_colours,
+    class_colour,
+    finish,
+    pale,
+    plain,
+)
 from dtml.problems.mixture import GaussianMixtureProblem
 
 SIDE = 150  # grid points along each side of the plane
@@ -79,8 +91,8 @@ def bayes_boundary(ax: Axes, problem: GaussianMixtureProblem, loss: LossMatrix) 
     ax.plot([], [], **BAYES, label="Bayes boundary")
     best = loss.decide_index(p)
     if X.shape[1] == 1:
-        for i in np.flatnonzero(np.diff(best)):
-            ax.axvline(X[i : i + 2].mean(), **BAYES)
+        for place in ((X[1:, 0] + X[:-1, 0]) / 2)[np.diff(best) != 0]:
+            ax.axvline(place, **BAYES)
         return
     risks = (p @ loss.matrix).T.reshape(-1, SIDE, SIDE)
     used = np.flatnonzero(np.bincount(best))
@@ -89,11 +101,13 @@ def bayes_boundary(ax: Axes, problem: GaussianMixtureProblem, loss: LossMatrix) 
             # Two actions meet where their risks are equal, unless a third beats both there.
             beaten = ((best != a) & (best != b)).reshape(SIDE, SIDE)
             gap = np.ma.masked_where(beaten, risks[a] - risks[b])
-            look = {f"{key}s": [value] for key, value in BAYES.items()}
+            look: Look = {f"{key}s": [value] for key, value in BAYES.items()}
             ax.contour(X[:SIDE, 0], X[::SIDE, 1], gap, [0], zorder=3, **look)
 
 
-def regions(ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss: Any = None, **axes: Any) -> None:
+def regions(
+    ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss: Any = None, **axes: Any
+) -> None:
     """Colour the inputs by what the rule decides (the Bayes rule, if none), under the Bayes boundary."""
     matrix, chosen = _decisions(problem, rule, loss)
     fill_regions(ax, on_grid(problem)[0], chosen, matrix)
@@ -104,13 +118,15 @@ def regions(ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss: A
 def sample(ax: Axes, X: Any, y: Any, outcomes: Sequence[Any] | None = None, **axes: Any) -> None:
     """Labelled examples, with a colour and a shape per class. On a line, each class gets a row of its own."""
     points, labels = np.reshape(X, (len(X), -1)), label_array(y)
-    size = float(np.clip(90 / np.sqrt(len(labels)), 3.5, 7))
+    size = float(np.clip(72 / np.sqrt(len(labels)), 3.5, 7))
     for k, outcome in enumerate(np.unique(labels) if outcomes is None else outcomes):
         mine = points[labels == outcome]
-        look = {"marker": MARKERS[k % len(MARKERS)], "color": class_colour(k), "label": plain(outcome)}
+        look: Look = {"marker": MARKERS[k % len(MARKERS)], "color": class_colour(k), "label": plain(outcome)}
         look |= {"linestyle": "", "markersize": size, "markeredgecolor": "white", "markeredgewidth": 0.4}
         if points.shape[1] == 1:
-            ax.plot(mine[:, 0], np.full(len(mine), 0.03 + 0.04 * k), transform=ax.get_xaxis_transform(), **look)
+            ax.plot(
+                mine[:, 0], np.full(len(mine), 0.03 + 0.04 * k), transform=ax.get_xaxis_transform(), **look
+            )
         else:
             ax.plot(mine[:, 0], mine[:, 1], **look)
     finish(ax, axes)
@@ -122,13 +138,15 @@ def scores(ax: Axes, p: Any, y: Any, outcomes: Sequence[Any], threshold: float, 
     for k, (outcome, side) in enumerate(zip(outcomes, [(0, threshold), (threshold, 1)], strict=True)):
         ax.axvspan(*side, color=pale(class_colour(k), 0.16), linewidth=0, zorder=0)
         counts = np.histogram(np.asarray(p)[label_array(y) == outcome], edges)[0]
-        look = {"color": class_colour(k), "linewidth": 2.2, "linestyle": ("-", (0, (4, 1)))[k]}
+        look: Look = {"color": class_colour(k), "linewidth": 2.2, "linestyle": ("-", (0, (4, 1)))[k]}
         ax.stairs(counts, edges, label=plain(f"truly {outcome}"), **look)
     ax.axvline(threshold, **GUIDE)
     finish(ax, axes, xlim=(0, 1), ylabel="count")
 
 
-def densities(ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss: Any = None, **axes: Any) -> None:
+def densities(
+    ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss: Any = None, **axes: Any
+) -> None:
     """P(y) p(x | y) for each class, over the rule's decisions. The hatched areas are its mistakes."""
     x = _on_a_line(problem)
     matrix, chosen = _decisions(problem, rule, loss)
@@ -142,10 +160,13 @@ def densities(ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss:
     ax.fill([], [], facecolor="none", edgecolor=INK, hatch="////", linewidth=0, label="mistakes")
     bayes_boundary(ax, problem, matrix)
     limits = frame(problem.bounds, problem.feature_names)
+    ax.locator_params(axis="y", nbins=5)
     finish(ax, axes, ylabel="prior × density", ylim=(0, 1.1 * joint.max()), **limits)
 
 
-def posterior(ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss: Any = None, **axes: Any) -> None:
+def posterior(
+    ax: Axes, problem: GaussianMixtureProblem, rule: Any = None, loss: Any = None, **axes: Any
+) -> None:
     """η(x) over the rule's decisions, with a model's estimate of it if it has one."""
     x = _on_a_line(problem)
     matrix, chosen = _decisions(problem, rule, loss)

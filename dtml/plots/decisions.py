@@ -47,7 +47,11 @@ def risk_by_input(ax: Axes, problem: FiniteProblem, rule: Any, loss: Any = None,
     for left, width, a, risk in zip(edges, widths, chosen, risks, strict=False):
         ax.bar(left, risk[a], width, align="edge", color=pale(colours[a], 0.6), edgecolor="white")
         ax.annotate(
-            number(risk[a]), (left + width / 2, risk[a]), xytext=(0, 4), textcoords="offset points", ha="center"
+            number(risk[a]),
+            (left + width / 2, risk[a]),
+            xytext=(0, 4),
+            textcoords="offset points",
+            ha="center",
         )
     ax.hlines(risks.min(axis=1), edges[:-1], edges[1:], **BAYES, label="least possible")
     names = [f"{plain(x)}\n{width:.0%}" for x, width in zip(problem.inputs, widths, strict=True)]
@@ -66,11 +70,11 @@ def risk_lines(ax: Axes, loss: LossMatrix, *, at: float | None = None, **axes: A
     for ends, action, colour in zip(loss.matrix.T, actions, colours, strict=True):
         ax.plot([0, 1], ends, color=colour, linewidth=3, label=action_label(action, outcomes))
     ax.plot(eta, loss.conditional_risk(p).min(axis=1), **BAYES, label="least conditional risk")
+    finish(ax, axes, xlim=(0, 1), xlabel=f"probability of {outcomes[1]}", ylabel="conditional risk")
     if at is not None:
         ax.axvline(at, **GUIDE)
         for risk, colour in zip(loss.conditional_risk([1 - at, at]), colours, strict=True):
             dot(ax, at, risk, colour)
-    finish(ax, axes, xlim=(0, 1), xlabel=f"probability of {outcomes[1]}", ylabel="conditional risk")
 
 
 def shade_actions(ax: Axes, x: Array, chosen: Array, colours: list[str]) -> None:
@@ -84,7 +88,7 @@ def shade_actions(ax: Axes, x: Array, chosen: Array, colours: list[str]) -> None
 def simplex(ax: Axes, loss: LossMatrix, *, at: Any = None, **axes: Any) -> None:
     """Every distribution over three outcomes is a point of a triangle. Colour it by its Bayes action.
 
-    `at` is a distribution to mark, or an array of them.
+    `at` is a distribution to mark with a dot.
     """
     outcomes, actions, colours = _names(loss)
     if len(outcomes) != 3:
@@ -101,10 +105,11 @@ def simplex(ax: Axes, loss: LossMatrix, *, at: Any = None, **axes: Any) -> None:
     ax.add_patch(Polygon(corners, fill=False, edgecolor=INK))
     for (x, y), outcome in zip(corners, outcomes, strict=True):
         ax.text(x, y + (0.06 if y else -0.07), plain(f"surely {outcome}"), ha="center", va="center")
-    if at is not None:
-        dot(ax, *(np.atleast_2d(at) @ corners).T, INK)
     ax.set_axis_off()
     finish(ax, axes, xlim=(-0.15, 1.15), ylim=(-0.06, 0.98), aspect="equal")
+    if at is not None:
+        x, y = np.asarray(at) @ corners
+        dot(ax, x, y, INK)
 
 
 def _clip(polygon: list[Array], normal: Array) -> list[Array]:
@@ -128,7 +133,7 @@ def decision_table(ax: Axes, table: Any, loss: LossMatrix, **axes: Any) -> None:
     for (row, column), count in np.ndenumerate(counts):
         shade = pale(WINE, 0.04 + 0.5 * blame[row, column] / (blame.sum() or 1))
         ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=shade, edgecolor="white", lw=2))
-        cost = loss.matrix[row, column]
+        cost = float(loss.matrix[row, column])
         text = number(round(count, 3)) + (f"\n× cost {number(cost)}" if roomy and cost else "")
         if roomy or count:
             ax.text(column, row, text, ha="center", va="center", fontsize=12 if roomy else 9)

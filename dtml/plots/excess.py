@@ -34,7 +34,9 @@ def excess(
         X, mass = problem.nodes
         lost = mass * regret(X)
         labelled_bars(ax, list(problem.inputs), lost, [WINE] * len(X))
-        finish(ax, axes, xlabel="input", ylabel="part of the excess risk", ylim=(0, top or 1.2 * lost.max() or 1))
+        finish(
+            ax, axes, xlabel="input", ylabel="part of the excess risk", ylim=(0, top or 1.2 * lost.max() or 1)
+        )
         return
 
     X, limits = grid(problem.bounds), frame(problem.bounds, problem.feature_names)

@@ -12,7 +12,9 @@ from dtml.plots.style import GREY, finish, looks, pale
 from dtml.problems.curve import CurveProblem
 
 
-def fits(ax: Axes, problem: CurveProblem, rules: Mapping[str, Any], *, sample: Any = None, **axes: Any) -> None:
+def fits(
+    ax: Axes, problem: CurveProblem, rules: Mapping[str, Any], *, sample: Any = None, **axes: Any
+) -> None:
     """A line for each named rule, over a sample (X, y) if one is given."""
     X, style = grid(problem.bounds), looks(rules)
     if sample is not None:

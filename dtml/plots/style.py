@@ -34,7 +34,9 @@ BAYES: Look = {"color": INK, "linestyle": "--", "linewidth": 1.7}
 GUIDE: Look = {"color": GREY, "linewidth": 1, "zorder": 1.5}
 
 # Blue for a bet on red would only confuse.
-CARDS = dict.fromkeys(("red", "diamonds", "hearts"), RED) | dict.fromkeys(("black", "spades", "clubs"), "#4D4D4D")
+CARDS = dict.fromkeys(("red", "diamonds", "hearts"), RED) | dict.fromkeys(
+    ("black", "spades", "clubs"), "#4D4D4D"
+)
 
 # A line's look follows from the first word of its name.
 ROLES: dict[str, Look] = {
@@ -42,6 +44,7 @@ ROLES: dict[str, Look] = {
     **{word: {"color": WINE, "linestyle": "-"} for word in ("true", "held-out")},
     "red": {"color": CARDS["red"], "linestyle": "-."},
     "black": {"color": CARDS["black"], "linestyle": "-"},
+    "break-even": {"color": GREY, "linestyle": "-", "linewidth": 1.5},
     "training": {"color": OLIVE, "linestyle": "-."},
     **{word: {"color": INDIGO, "linestyle": "-"} for word in ("squared", "mean")},
     **{word: {"color": TEAL, "linestyle": "-."} for word in ("absolute", "median")},
@@ -49,9 +52,9 @@ ROLES: dict[str, Look] = {
     **{word: {"color": PURPLE, "linestyle": "-"} for word in ("pinball", "quantile")},
 }
 OTHERS: list[Look] = [
-    {"color": PURPLE, "linestyle": "-"},
-    {"color": TEAL, "linestyle": "-."},
+    {"color": TEAL, "linestyle": (0, (6, 1))},
     {"color": INDIGO, "linestyle": ":"},
+    {"color": PURPLE, "linestyle": "-."},
     {"color": GREY, "linestyle": "-"},
 ]
 

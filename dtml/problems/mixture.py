@@ -86,7 +86,7 @@ class GaussianMixtureProblem(DiscreteProblem):
         counts = np.ceil(NODES * np.sqrt(self.weights) / np.sqrt(self.weights).sum()).astype(int)
         points, masses = [], []
         for c in np.flatnonzero(counts):
-            z, mass = _standard_normal_nodes(counts[c], self.means.shape[1], turn=c)
+            z, mass = _standard_normal_nodes(counts[c], self.means.shape[1], turn=int(c))
             points.append(self.means[c] + z @ self._roots[c].T)
             masses.append(self.weights[c] * mass)
         return np.concatenate(points), np.concatenate(masses)
@@ -122,7 +122,10 @@ def _as_covariance(entry: Any, d: int, component: int) -> Array:
         matrix = matrix.item() * np.eye(d)
     if matrix.shape != (d, d):
         raise ValueError(f"{name} must be a variance or a {d} × {d} matrix, but its shape is {matrix.shape}.")
-    if not np.allclose(matrix, matrix.T, atol=1e-9 * np.abs(matrix).max()) or np.linalg.eigvalsh(matrix)[0] <= 0:
+    if (
+        not np.allclose(matrix, matrix.T, atol=1e-9 * np.abs(matrix).max())
+        or np.linalg.eigvalsh(matrix)[0] <= 0
+    ):
         raise ValueError(
             f"{name} must be symmetric, with a positive variance in every direction, "
             f"but it is {matrix.tolist()}."

@@ -1,6 +1,7 @@
 """What every known problem offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -42,7 +43,9 @@ class Problem(ABC):
         """h*(x), the prediction of least conditional risk, for each row."""
 
     @abstractmethod
-    def _draw(self, n: int, first: np.random.Generator, second: np.random.Generator) -> tuple[Array, Array]: ...
+    def _draw(
+        self, n: int, first: np.random.Generator, second: np.random.Generator
+    ) -> tuple[Array, Array]: ...
 
     def sample(self, n: int, random_state: Seed = 0) -> tuple[Array, Array]:
         """n independent examples X, y. With the same seed, a larger sample extends a smaller one."""
@@ -57,6 +60,10 @@ class Problem(ABC):
         """
         predictions = apply_rule(model, self.nodes[0].copy())  # a copy, in case the rule writes to it
         return self._risk_of(predictions, own_loss(model) if loss is None else loss)
+
+    def bayes_rule(self, loss: Any = None) -> Callable[[Any], Array]:
+        """h* as a function of X, to be scored or drawn like any other rule."""
+        return lambda X: self.bayes_predict(X, loss)
 
     def bayes_risk(self, loss: Any = None) -> float:
         """L*, the least risk that any rule can have."""
@@ -124,4 +131,4 @@ def as_bounds(bounds: Any, d: int, name: str) -> Array:
     box = one_per_row(as_numbers(bounds, name).ravel(), 2 * d, name).reshape(d, 2)
     if (box[:, 0] >= box[:, 1]).any():
         raise ValueError(f"{name} must give low before high, but it is {box.tolist()}.")
-    return box
+    return np.asarray(box)

@@ -70,7 +70,7 @@ def gallery(name: str, spread: float = 1.0) -> GaussianMixtureProblem:
     classes, sd, priors = SHAPES[name]()
     variance = (sd * check_number("spread", spread, 0, strict=True)) ** 2
     means, sizes = np.concatenate(classes), [len(centres) for centres in classes]
-    reach = np.abs(means).max() + 2.3 * sd
+    reach = ((np.abs(means).max(axis=0) + 2.4 * sd) / [1.25, 1]).max()
     return GaussianMixtureProblem(
         means,
         [variance] * len(means),

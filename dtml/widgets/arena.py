@@ -81,9 +81,13 @@ class Arena:
 
     def regression_risk(self, trial: Trial, part: str, predictions: Array, loss: Any) -> RiskEstimate:
         if part == "test" and self.problem:
-            risk = float(trial.truth[part] @ self.problem.conditional_risk(trial.inputs[part], predictions, loss))
+            risk = float(
+                trial.truth[part] @ self.problem.conditional_risk(trial.inputs[part], predictions, loss)
+            )
             return RiskEstimate(risk, risk, risk)
-        return estimate_mean(as_regression_loss(loss)(trial.truth[part], predictions), np.ones(len(predictions)))
+        return estimate_mean(
+            as_regression_loss(loss)(trial.truth[part], predictions), np.ones(len(predictions))
+        )
 
     def constant_risk(self, loss: Loss) -> float:
         """The risk of the best prediction that ignores the input. It sets the scale of a picture."""

@@ -17,7 +17,7 @@ from dtml.plots.style import RC, plain
 
 WIDTH, HEIGHT = 900, 435  # on the page; the image has twice as many pixels each way
 # Margins are fixed, in page pixels. A layout engine would shift the axes whenever a label changed.
-LEFT, RIGHT, TOP, BOTTOM = 74, 16, 32, 115
+LEFT, RIGHT, TOP, BOTTOM = 82, 16, 32, 115
 DPI = 200
 
 
@@ -52,7 +52,10 @@ class Canvas:
             result = draw(*self.axes)
 
             entries = self._legend_entries()
-            described = [*map(_describe, self.figure.axes), [(text, _colour(h)) for text, h in entries.items()]]
+            described = [
+                *map(_describe, self.figure.axes),
+                [(text, _colour(h)) for text, h in entries.items()],
+            ]
             if described != self._described:
                 self._described = None  # should the next line raise, the old background is gone all the same
                 self._paint_background(entries)
@@ -132,7 +135,7 @@ class Canvas:
         """The frame with its caption under it. A still has 256 colours, to keep notebooks small."""
         image = self._image().convert("RGB")
         if caption:
-            image = Image.fromarray(np.vstack([image, _text_pixels(caption)]))
+            image = Image.fromarray(np.vstack([np.asarray(image), _text_pixels(caption)]))
         if still:
             image = _few_colours(image)
         file = BytesIO()
@@ -172,7 +175,9 @@ def _text_pixels(text: str) -> Any:
     lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 104)] or [""]
     with matplotlib.rc_context(_settings()):
         figure = Figure(figsize=(WIDTH / 100, (10 + 22 * len(lines)) / 100), dpi=DPI)
-        figure.text(0.5, 0.55, plain("\n".join(lines)), ha="center", va="center", fontsize=11, linespacing=1.3)
+        figure.text(
+            0.5, 0.55, plain("\n".join(lines)), ha="center", va="center", fontsize=11, linespacing=1.3
+        )
         agg: Any = FigureCanvasAgg(figure)
         agg.draw()
     return np.asarray(agg.buffer_rgba())[..., :3]
@@ -182,7 +187,8 @@ def _few_colours(image: Image.Image) -> Image.Image:
     """Keep the commonest colours exactly, since a quantizer would tint the white and merge pale areas."""
     rough = image.quantize(216, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
     palette = np.zeros((256, 3), np.uint8)
-    palette[:216].flat = (rough.getpalette() or [0])[: 3 * 216]
+    found = np.reshape(rough.getpalette() or [], (-1, 3))[:216]
+    palette[: len(found)] = found
     index, packed = np.array(rough), np.asarray(image) @ np.array([65536, 256, 1], dtype=np.int32)
     colours, counts = np.unique(packed[::3, ::3], return_counts=True)
     for slot, colour in enumerate(colours[np.argsort(-counts, kind="stable")[:40]], start=216):

@@ -103,7 +103,9 @@ def _buttons(values: tuple[Any, ...], label: str, width: str = "initial") -> Any
     style = {"description_width": width}
     if len(values) > 4 or sum(len(text) for text, _ in options) > 32:
         return ipywidgets.Dropdown(options=options, description=label, style=style)
-    return ipywidgets.ToggleButtons(options=options, description=label, style={**style, "button_width": "auto"})
+    return ipywidgets.ToggleButtons(
+        options=options, description=label, style={**style, "button_width": "auto"}
+    )
 
 
 def make_widget(name: str, control: Control, label_width: int) -> Any:
@@ -113,7 +115,11 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
     if control.kind == "clicks":
         return ClickedPoints(control.values)
     values, label = control.values, label_of(name, control)
-    look = {"description": label, "style": {"description_width": f"{label_width}px"}, "layout": {"width": "420px"}}
+    look = {
+        "description": label,
+        "style": {"description_width": f"{label_width}px"},
+        "layout": {"width": "420px"},
+    }
     if control.kind == "log":
         low, high = np.log10([values[0], values[-1]])
         widget = ipywidgets.FloatLogSlider(min=low, max=high, step=(high - low) / (len(values) - 1), **look)
@@ -156,7 +162,11 @@ def check_value(name: str, control: Control, value: Any) -> None:
 
 def close_widget(widget: Any) -> None:
     """ipywidgets keeps every widget alive until it is closed, and closing one does not close its parts."""
-    for part in (*getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None)):
+    for part in (
+        *getattr(widget, "children", ()),
+        getattr(widget, "layout", None),
+        getattr(widget, "style", None),
+    ):
         if isinstance(part, ipywidgets.Widget):
             close_widget(part)
     widget.close()

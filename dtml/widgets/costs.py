@@ -23,13 +23,13 @@ class CostSliders:
             if action == outcome:
                 continue
             name = f"cost_{outcome}_{action}"
-            label = f"truly {outcome}, called {action}" if action in outcomes else f"truly {outcome}, {action}"
+            label = f"truly {outcome}, {'called ' if action in outcomes else ''}{action}"
             low = -10 * unit if cost < 0 else 0 if cost < unit / 10 else unit / 10
             self.controls[name] = replace(slider(low, 10 * unit, unit / 10, label=label), start=float(cost))
             self._cells[name] = (int(row), int(column))
         if len(self.controls) > MOST_SLIDERS:
             raise ValueError(
-                f"costs=True would need {len(self.controls)} sliders, and {MOST_SLIDERS} is the most that fit. "
+                f"costs=True would need {len(self.controls)} sliders, and only {MOST_SLIDERS} fit. "
                 "Give the learner a fixed loss= instead."
             )
 

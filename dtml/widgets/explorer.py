@@ -64,12 +64,15 @@ class Explorer:
     def _build_widgets(self) -> None:
         longest = max((len(label_of(*item)) for item in self._declared.items() if item[1].numeric), default=0)
         self.controls = {
-            name: make_widget(name, control, 8 + round(6.8 * longest)) for name, control in self._declared.items()
+            name: make_widget(name, control, 8 + round(6.8 * longest))
+            for name, control in self._declared.items()
         }
         self._start = self._values()
         for widget in self.controls.values():
             widget.observe(self._on_change, "value")
-        self._clicks = [self.controls[name] for name, control in self._declared.items() if control.kind == "clicks"]
+        self._clicks = [
+            self.controls[name] for name, control in self._declared.items() if control.kind == "clicks"
+        ]
         self._picture = Picture(alt=self._alt, clickable=bool(self._clicks))
         self._picture.on_msg(self._on_click)
         reset = ipywidgets.Button(description="Reset", layout={"width": "auto"})
@@ -136,8 +139,9 @@ class Explorer:
     def _on_click(self, _: Any, spot: dict[str, float], __: Any) -> None:
         with LOCK:
             point = self._open_canvas().data_at(spot["across"], spot["down"])
-            for widget in self._clicks if point else ():
-                widget.add(*point)
+            if point:
+                for widget in self._clicks:
+                    widget.add(*point)
 
     def _slow_steps(self) -> Iterator[None]:
         """Work that a frame can do without, such as a risk curve. A drawing offers it as `refill`."""
@@ -184,7 +188,11 @@ class Explorer:
         with self._picture.hold_sync():
             if error is None:
                 self._picture.frame = self._open_canvas().jpeg()
-            self._picture.caption, self._picture.status, self._picture.failed = caption, status, error is not None
+            self._picture.caption, self._picture.status, self._picture.failed = (
+                caption,
+                status,
+                error is not None,
+            )
 
     def _png(self, still: bool) -> bytes:
         with LOCK:
@@ -231,5 +239,7 @@ def _read_signature(draw: Callable[..., Any], declared: dict[str, Any]) -> tuple
             break
         panels += 1
     if not 1 <= panels <= 3:
-        raise TypeError(f"The drawing must take one to three Axes first, as in draw(left, right, …), not {panels}.")
+        raise TypeError(
+            f"The drawing must take one to three Axes first, as in draw(left, right, …), not {panels}."
+        )
     return panels, controls

@@ -18,7 +18,7 @@ def frozen(function: Any) -> Any:
     if not isinstance(function, FunctionType):
         return function
     live = function.__globals__
-    kept = {name: live[name] for name in ("__builtins__", "__name__") if name in live}
+    kept: dict[str, Any] = {name: live[name] for name in ("__builtins__", "__name__") if name in live}
 
     def keep(value: Any) -> Any:
         if not isinstance(value, FunctionType) or value.__globals__ is not live:
@@ -51,7 +51,7 @@ _made_by: dict[str, tuple[int, list[Closable]]] = {}
 
 def replace_in_cell(explorer: Closable) -> None:
     """Close what an earlier run of this cell made. Its output is gone, but IPython would keep it forever."""
-    shell: Any = get_ipython()  # type: ignore[no-untyped-call]
+    shell: Any = get_ipython()
     request = getattr(shell, "parent_header", None) or {}
     cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
     if not cell:

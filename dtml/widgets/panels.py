@@ -32,7 +32,9 @@ def draw_classifier(ax: Axes, fit: Fit, loss: LossMatrix, clicked: int) -> None:
     if len(arena.names) == 1:
         settings |= {"ylim": (-0.2, 1.02), "yticks": [0, 0.5, 1], "ylabel": "probability"}
         if opinions.distinct.ndim == 2 and len(loss.matrix) == 2:
-            ax.plot(arena.grid[:, 0], opinions.distinct[opinions.index, 1], color=WINE, label="estimated η(x)")
+            ax.plot(
+                arena.grid[:, 0], opinions.distinct[opinions.index, 1], color=WINE, label="estimated η(x)"
+            )
             settings["ylabel"] = f"P({(arena.outcomes or ())[1]} | x)"
         if isinstance(arena.problem, GaussianMixtureProblem):
             posterior_lines(ax, arena.problem)
@@ -50,12 +52,17 @@ def draw_regressor(ax: Axes, fit: Fit, clicked: int) -> None:
     else:
         values = np.asarray(getattr(source, "y", getattr(source, "outcomes", ())), dtype=float)
         margin = 0.05 * np.ptp(values) or 1
-        limits, target = (values.min() - margin, values.max() + margin), getattr(source, "target_names", "y")[0]
+        limits, target = (
+            (values.min() - margin, values.max() + margin),
+            getattr(source, "target_names", "y")[0],
+        )
     if arena.grid is None or arena.bounds is None:
         part = "train" if arena.problem else "test"
         examples(ax, fit.said(part), trial.truth[part], "examples" if arena.problem else "held-out rows")
         ax.plot(limits, limits, **GUIDE)
-        finish(ax, {}, xlim=limits, ylim=limits, xlabel="prediction", ylabel=target, title="predicted and true")
+        finish(
+            ax, {}, xlim=limits, ylim=limits, xlabel="prediction", ylabel=target, title="predicted and true"
+        )
     else:
         examples(ax, trial.X, trial.y)
         if clicked:
@@ -85,15 +92,15 @@ def draw_risks(
 ) -> None:
     """`now` is the current value with its training and test risk. `floor` is the Bayes risk, if known."""
     names = ["training risk", "held-out risk" if floor is None else "true risk"]
-    style, (low, high) = looks(names), axes["ylim"]
+    style = looks(names)
+    ax.set_ylim(axes["ylim"])
     for name, risks, risk in zip(names, (curve.training, curve.test[:, 0]), now[1:], strict=True):
         colour = style[name]["color"]
         ax.plot([], [], **style[name])  # the legend keeps its colours while the curve is grey
-        ax.plot(curve.x, risks, color=colour if fresh else pale(GREY, 0.5), linestyle=style[name]["linestyle"])
-        if risk <= high:
-            dot(ax, now[0], risk, colour)
-        else:
-            ax.plot(now[0], high, "^", color=colour, markersize=11, clip_on=False)
+        ax.plot(
+            curve.x, risks, color=colour if fresh else pale(GREY, 0.5), linestyle=style[name]["linestyle"]
+        )
+        dot(ax, now[0], risk, colour)
     ax.axvline(now[0], **GUIDE)
     if floor is None:
         band = pale(WINE if fresh else GREY, 0.18)
@@ -103,7 +110,6 @@ def draw_risks(
         ax.axhline(floor, **BAYES, label="Bayes risk")
     title = "risk" if floor is not None else "the truth is unknown: an estimate"
     finish(ax, axes, ylabel="risk", title=title)
-    ax.set_ylim(low, high)
     if axes["xscale"] == "linear" and isinstance(curve.x[0], int):
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     ax.ticklabel_format(axis="y", scilimits=(-3, 4))

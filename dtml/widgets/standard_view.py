@@ -26,7 +26,9 @@ SIZES = (10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000,
 ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 4, 5, 6, 8, 10])
 
 
-def explore(learner: Any, on: Problem | Dataset, *, n: Any = None, costs: bool = False, **ranges: Any) -> Explorer:
+def explore(
+    learner: Any, on: Problem | Dataset, *, n: Any = None, costs: bool = False, **ranges: Any
+) -> Explorer:
     """The standard view of a learner: its fit on the left, its risks on the right.
 
     >>> explore(KNNClassifier(k=15), on=gallery("moons"), k=range(1, 100), costs=True)  # doctest: +SKIP
@@ -47,7 +49,9 @@ def explore(learner: Any, on: Problem | Dataset, *, n: Any = None, costs: bool =
     if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
         raise TypeError(f"explore needs a learner with fit and predict, but it was given {learner!r}.")
     if not isinstance(on, Problem | Dataset):
-        raise TypeError(f"on must be a problem, like gallery('moons'), or a data set, not {type(on).__name__}.")
+        raise TypeError(
+            f"on must be a problem, like gallery('moons'), or a data set, not {type(on).__name__}."
+        )
     if isinstance(on, Dataset) and (on.y.ndim != 1 or not on.feature_names):
         raise ValueError(f"explore needs one target and some features, but it was given {on}.")
     view = StandardView(clone(learner), on, costs, n, ranges)
@@ -55,10 +59,14 @@ def explore(learner: Any, on: Problem | Dataset, *, n: Any = None, costs: bool =
 
 
 class StandardView:
-    def __init__(self, learner: Any, on: Problem | Dataset, costs: bool, n: Any, ranges: dict[str, Any]) -> None:
+    def __init__(
+        self, learner: Any, on: Problem | Dataset, costs: bool, n: Any, ranges: dict[str, Any]
+    ) -> None:
         start = _starting_loss(learner, on)
         if start is None and costs:
-            raise ValueError("costs=True is for classes. For a real outcome, give the learner a loss= instead.")
+            raise ValueError(
+                "costs=True is for classes. For a real outcome, give the learner a loss= instead."
+            )
         if start is not None and "loss" in ranges:
             raise ValueError("To put a classifier's loss on sliders, use costs=True.")
         self.costs = None if start is None else CostSliders(start, costs)
@@ -96,7 +104,10 @@ class StandardView:
             if self.costs and self.refits_for_costs:
                 settings["loss"] = self.costs.loss(values)
             stops = sorted(self.controls[self.axis].values)
-            self._study, self._key = Study(self.learner, self.arena, self.plug_in, self.axis, stops, settings), key
+            self._study, self._key = (
+                Study(self.learner, self.arena, self.plug_in, self.axis, stops, settings),
+                key,
+            )
         return self._study
 
     def refill(self, **values: Any) -> Iterator[None]:
@@ -121,9 +132,10 @@ class StandardView:
         self._report(fit)
         magnitude = int(np.floor(np.log10(0.49 * (limits[1] - limits[0]))))
         digits = f",.{max(0, min(2 - magnitude, 3))}f" if -3 < magnitude < 5 else ".3g"
+        line = f"training risk {training:{digits}}  ·  "
         if floor is None:
-            return f"training risk {training:{digits}}  ·  held-out risk {test:{digits}}"
-        return f"training risk {training:{digits}}  ·  true risk {test.mean:{digits}}  ·  Bayes risk {floor:{digits}}"
+            return f"{line}held-out risk {test:{digits}}"
+        return f"{line}true risk {test.mean:{digits}}  ·  Bayes risk {floor:{digits}}"
 
     def _latest_curve(self, study: Study, costs: LossMatrix | None) -> RiskCurve:
         """This study's curve if it is finished, and otherwise the last one that was."""
@@ -145,13 +157,13 @@ class StandardView:
     def _risk_limits(
         self, fit: Fit, costs: LossMatrix | None, floor: float | None, curve: RiskCurve
     ) -> tuple[float, float]:
-        """Limits that only the loss can move. They are measured in the risk of the best constant."""
+        """Limits that follow the scale of the loss, and otherwise move only to make room for the curve."""
         constant = self.arena.constant_risk(costs or fit.regression_loss())
         low = min(0.0, costs.matrix.min()) if costs else 0.0
         span = constant - low or 1.0
-        if self._headroom is None:  # from the first curve
-            self._headroom = float(np.clip(1.3 * (curve.test[:, 0].max() - low) / span, 0.1, 2))
-        height = max(self._headroom * span, 1.7 * ((floor or low) - low))
+        peak = float(np.clip((curve.test[:, 0].max() - low) / span, 0.05, 2))  # in the best constant's risks
+        self._headroom = self._headroom or 1.3 * peak  # set by the first curve
+        height = max(max(self._headroom, 1.03 * peak) * span, 1.7 * ((floor or low) - low))
         steps = ROUND_NUMBERS * 10 ** np.floor(np.log10(height))
         top = float(steps[steps >= height][0])
         return low - 0.025 * top, low + top  # a risk of 0 should not hide behind the axis
@@ -185,7 +197,11 @@ def _starting_loss(learner: Any, on: Problem | Dataset) -> LossMatrix | None:
         own = official
     if official and set(official.outcomes or ()) == set(outcomes):
         outcomes = list(official.outcomes or ())  # its order is the one that the lessons' colours follow
-    return as_loss_matrix(own, outcomes) if own is None else as_loss_matrix(own, sorted(outcomes)).for_outcomes(outcomes)
+    return (
+        as_loss_matrix(own, outcomes)
+        if own is None
+        else as_loss_matrix(own, sorted(outcomes)).for_outcomes(outcomes)
+    )
 
 
 def _role(learner: Any) -> str | None:

@@ -43,7 +43,9 @@ class Opinions:
 
     def actions(self, loss: LossMatrix) -> Array:
         """The index of the action that each distinct saying leads to."""
-        return loss.decide_index(self.distinct) if self.distinct.ndim == 2 else loss.action_index(self.distinct)
+        return (
+            loss.decide_index(self.distinct) if self.distinct.ndim == 2 else loss.action_index(self.distinct)
+        )
 
 
 class Fit:
@@ -66,7 +68,9 @@ class Fit:
         outcomes = self.arena.outcomes or ()
         classes = getattr(self.model, "classes_", None)
         full = np.zeros((len(p), len(outcomes)))
-        full[:, positions(np.unique(self.trial.y) if classes is None else classes, outcomes, "the classes")] = p
+        full[
+            :, positions(np.unique(self.trial.y) if classes is None else classes, outcomes, "the classes")
+        ] = p
         self._said[part] = Opinions.of(full)
 
     def said(self, part: str) -> Any:
@@ -84,7 +88,9 @@ class Fit:
         """The count, or the probability, of each pair of outcome and action."""
         opinions = self.said(part)
         if part not in self._mass:
-            self._mass[part] = np.array([np.bincount(opinions.index, mass) for mass in self.trial.truth[part].T])
+            self._mass[part] = np.array(
+                [np.bincount(opinions.index, mass) for mass in self.trial.truth[part].T]
+            )
         actions, columns = opinions.actions(loss), loss.matrix.shape[1]
         return np.array([np.bincount(actions, mass, columns) for mass in self._mass[part]])
 
@@ -96,7 +102,9 @@ class Fit:
         if costs is not None:
             return estimate_mean(costs.matrix, self.table(part, costs), bounded=True)
         if part not in self._risk:
-            self._risk[part] = self.arena.regression_risk(self.trial, part, self.said(part), self.regression_loss())
+            self._risk[part] = self.arena.regression_risk(
+                self.trial, part, self.said(part), self.regression_loss()
+            )
         return self._risk[part]
 
 
@@ -104,13 +112,21 @@ class Study:
     """The fits along one axis, a hyperparameter or n, while everything else stays as `settings` has it."""
 
     def __init__(
-        self, learner: Any, arena: Arena, plug_in: bool, axis: str, stops: Sequence[Any], settings: dict[str, Any]
+        self,
+        learner: Any,
+        arena: Arena,
+        plug_in: bool,
+        axis: str,
+        stops: Sequence[Any],
+        settings: dict[str, Any],
     ) -> None:
         self._learner, self._arena, self._plug_in, self._axis = learner, arena, plug_in, axis
         self.settings = settings
         self._trial: Trial | None = None
         self._fits: dict[Any, Fit] = {}  # those on the curve, and the latest other one
-        self._one_fit = plug_in and axis != "n" and hasattr(learner, "_proba_path") and len(stops) <= PATH_POINTS
+        self._one_fit = (
+            plug_in and axis != "n" and hasattr(learner, "_proba_path") and len(stops) <= PATH_POINTS
+        )
         self._stops = list(stops)
         spread = np.unique(np.linspace(0, len(stops) - 1, CURVE_POINTS).round().astype(int))
         self.curve = [stops[i] for i in spread]
@@ -136,7 +152,9 @@ class Study:
                 yield
         except GeneratorExit:
             raise
-        except BaseException:  # an error or an interrupt has ended the generator; the fits made so far are kept
+        except (
+            BaseException
+        ):  # an error or an interrupt has ended the generator; the fits made so far are kept
             self._work = self._fill()
             raise
 

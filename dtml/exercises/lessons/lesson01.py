@@ -51,7 +51,7 @@ EXERCISES = {
             mistakes={
                 "That was the best rule at the old price. Compare the two actions again, sky by sky.": HABIT,
                 "Heating still pays under one of the skies. Is your loss matrix transposed? Rows are "
-                "outcomes, and columns are actions.": lambda X: ORCHARD.bayes_predict(X, TRANSPOSED),
+                "outcomes, and columns are actions.": ORCHARD.bayes_rule(TRANSPOSED),
             },
         ),
         hints=[

@@ -76,7 +76,8 @@ EXERCISES = {
             P_X @ (1 - POSTERIORS.max(axis=1)),
             tolerance=1e-3,
             mistakes={
-                "The two inputs are not equally likely. Weigh them by P(x).": 1 - POSTERIORS.max(axis=1).mean(),
+                "The two inputs are not equally likely. Weigh them by P(x).": 1
+                - POSTERIORS.max(axis=1).mean(),
                 "The smallest posterior is the conditional risk for two classes only. With three, you are "
                 "wrong whenever either of the others is true.": P_X @ POSTERIORS.min(axis=1),
                 "That is the error of the best guess that ignores the input.": 1 - (P_X @ POSTERIORS).max(),
@@ -101,7 +102,9 @@ EXERCISES = {
                 "Far from the centre the wider class is likelier, and that is B.": (
                     lambda X: np.where(outside(8 / 3 * np.log(4))(X) == "A", "B", "A")
                 ),
-                "Without the factors 1 / σ², B wins everywhere. Keep them: they are what favours A.": outside(0),
+                "Without the factors 1 / σ², B wins everywhere. Keep them: they are what favours A.": outside(
+                    0
+                ),
                 "In the plane, the factor in front is 1 / σ², not 1 / σ.": outside(8 / 3 * np.log(2)),
                 "You compared the distance with a threshold meant for its square.": outside(
                     (8 / 3 * np.log(4)) ** 2

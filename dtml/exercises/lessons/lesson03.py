@@ -72,9 +72,9 @@ EXERCISES = {
             PinballLoss(0.75),
             tolerance=0.01,
             mistakes={
-                "That is the mean demand. It would be right if both kinds of miss cost the same.": DEMAND.mean,
+                "That is the mean demand. It is right only if both misses cost the same.": DEMAND.mean,
                 "You stock less than the mean, but running short is the dearer mistake.": (
-                    lambda X: DEMAND.bayes_predict(X, PinballLoss(0.25))
+                    DEMAND.bayes_rule(PinballLoss(0.25))
                 ),
                 "Scale the standard normal's quantile by the standard deviation, 15.": (
                     lambda X: DEMAND.mean(X) + 0.6745

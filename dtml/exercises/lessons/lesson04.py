@@ -50,7 +50,9 @@ EXERCISES = {
             mistakes={
                 "One half is right only when the payoffs are symmetric.": 0.5,
                 "That is the probability of red at which the bets tie.": 1 - crossing(NEW_GAME),
-                "That comes from the transposed matrix. A bet's payoffs are in its column.": crossing(NEW_GAME.T),
+                "That comes from the transposed matrix. A bet's payoffs are in its column.": crossing(
+                    NEW_GAME.T
+                ),
                 "There a bet on black breaks even. Find where it starts to beat a bet on red.": 90 / 240,
             },
         ),

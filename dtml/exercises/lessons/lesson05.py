@@ -1,24 +1,19 @@
 """Costs and thresholds."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from dtml.base.checks import Array
 from dtml.decision.matrix import LossMatrix
 from dtml.exercises.exercise import Exercise
 from dtml.exercises.judges import Function, Rule, Value
 from dtml.problems.mixture import GaussianMixtureProblem
 
-CLINIC = GaussianMixtureProblem([4, 6], [1, 1], ["healthy", "ill"], [0.8, 0.2], feature_names=["marker level x"])
+CLINIC = GaussianMixtureProblem(
+    [4, 6], [1, 1], ["healthy", "ill"], [0.8, 0.2], feature_names=["marker level x"]
+)
 
 
 def triage_loss(alpha: float, beta: float, refer: float) -> LossMatrix:
     return LossMatrix([[0, alpha, refer], [beta, 0, refer]], ["healthy", "ill"], ["healthy", "ill", "refer"])
-
-
-def best_under(loss: LossMatrix) -> Callable[[Array], Array]:
-    return lambda X: CLINIC.bayes_predict(X, loss)
 
 
 EXERCISES = {
@@ -56,7 +51,9 @@ EXERCISES = {
                 "The loss matrix is transposed: its rows are the outcomes.": (
                     lambda P, matrix: (P @ matrix.T).argmin(axis=1)
                 ),
-                "That is the likeliest outcome. It takes no notice of the costs.": lambda P, _: P.argmax(axis=1),
+                "That is the likeliest outcome. It takes no notice of the costs.": lambda P, _: P.argmax(
+                    axis=1
+                ),
                 "That is the action of greatest risk.": lambda P, matrix: (P @ matrix).argmax(axis=1),
                 "Those are the least risks. Return which actions attain them.": (
                     lambda P, matrix: (P @ matrix).min(axis=1)
@@ -64,10 +61,10 @@ EXERCISES = {
             },
         ),
         hints=[
-            "First build a table of conditional risks, with a row for each case and a column for each action.",
+            "First build a table of conditional risks: a row for each case, a column for each action.",
             "That table is `P @ matrix`. Now find the position of the smallest entry in each row.",
         ],
-        why="This one line is all of Part I: expected losses by a matrix product, then the least in each row.",
+        why="This is all of Part I: expected losses by a matrix product, then the least in each row.",
         code="""
             def decide(P, matrix):
                 return (P @ matrix).argmin(axis=1)
@@ -80,11 +77,15 @@ EXERCISES = {
             tolerance=0.0005,
             digits=4,
             mistakes={
-                "The two costs are swapped, as in a transposed loss matrix.": best_under(triage_loss(5, 2, 0.8)),
-                "You never refer. Near the threshold, both answers cost more than 0.8.": best_under(
+                "The two costs are swapped, as in a transposed loss matrix.": CLINIC.bayes_rule(
+                    triage_loss(5, 2, 0.8)
+                ),
+                "You never refer. Near the threshold, both answers cost more than 0.8.": CLINIC.bayes_rule(
                     triage_loss(2, 5, 5)
                 ),
-                "The band from c to 1 − c is for mistakes that both cost 1.": best_under(triage_loss(1, 1, 0.2)),
+                "The band from c to 1 − c is for mistakes that both cost 1.": CLINIC.bayes_rule(
+                    triage_loss(1, 1, 0.2)
+                ),
             },
         ),
         hints=[

@@ -69,7 +69,10 @@ EXERCISES = {
             [0.16 - 0.10, 0.25 - 0.16],
             tolerance=1e-4,
             mistakes={
-                "Those are the right numbers in the wrong order. Approximation is the class's fault.": [0.09, 0.06],
+                "Those are the right numbers in the wrong order. Approximation is the class's fault.": [
+                    0.09,
+                    0.06,
+                ],
                 "The training risk plays no part. Both errors are differences of true risks.": [0.06, 0.18],
                 "The second number is the whole excess risk. Take out the class's part.": [0.06, 0.15],
             },
@@ -79,8 +82,8 @@ EXERCISES = {
             "Go up from the Bayes risk to the best rule in the class, and from there to ERM's rule.",
         ],
         why="""
-            The approximation error is 0.16 − 0.10 = 0.06, and the estimation error is 0.25 − 0.16 = 0.09. More
-            data could remove the second, but the risk would never fall below 0.16.
+            The approximation error is 0.16 − 0.10 = 0.06, and the estimation error is 0.25 − 0.16 = 0.09.
+            More data could remove the second, but the risk would never fall below 0.16.
         """,
         code="two_errors = [0.16 - 0.10, 0.25 - 0.16]",
     ),
@@ -91,7 +94,7 @@ EXERCISES = {
             tolerance=0.02,
             mistakes={
                 "In this problem B lies below A. Search the rules of both directions.": AlwaysAbove(),
-                "Halfway between the means forgets the prior. Count the training mistakes instead.": Midpoint(),
+                "Halfway between the means forgets the prior. Count training mistakes.": Midpoint(),
             },
         ),
         hints=[
