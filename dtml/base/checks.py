@@ -135,10 +135,28 @@ def check_number(
 def check_count(name: str, value: Any, low: int = 1) -> int:
     """A whole number, at least `low`."""
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, but it is {show(value)}.")
+        remedy = f" Write {round(value)}." if isinstance(value, float) and np.isfinite(value) else ""
+        raise TypeError(f"{name} must be a whole number, but it is {show(value)}.{remedy}")
     if int(value) < low:
         raise ValueError(f"{name} must be at least {low}, but it is {value}.")
     return int(value)
+
+
+def as_generator(random_state: Seed) -> np.random.Generator:
+    """A seed, a numpy Generator, or None for fresh randomness."""
+    if random_state is not None and not isinstance(random_state, np.random.Generator):
+        check_count("random_state", random_state, low=0)
+    return np.random.default_rng(random_state)
+
+
+def is_constant(X: Array) -> Array:
+    """For each column, whether its values differ by no more than rounding, as 0.1 + 0.2 and 0.3 do."""
+    return np.asarray(np.ptp(X, axis=0) <= 4 * np.finfo(float).eps * np.abs(X).max(axis=0))
+
+
+def holds_measurements(y: Array) -> bool:
+    """Whether outcomes are amounts and not labels: floats, with more values than there would be classes."""
+    return y.dtype.kind == "f" and len(np.unique(y)) > 20
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:

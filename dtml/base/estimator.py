@@ -101,12 +101,27 @@ def set_params(model: Any, params: dict[str, Any]) -> None:
     if hasattr(model, "set_params"):
         model.set_params(**params)
         return
+    keywords = list(inspect.signature(type(model)).parameters)
+    if set(params) & set(keywords) and all(hasattr(model, name) for name in keywords):
+        # Its constructor may derive other attributes from these.
+        type(model).__init__(model, **{name: params.get(name, getattr(model, name)) for name in keywords})
     for name, value in params.items():
         if not hasattr(model, name):
             raise ValueError(
                 f"{type(model).__name__} has no parameter {name!r}. Store it as self.{name} in __init__."
             )
         setattr(model, name, value)
+
+
+def role(model: Any) -> str | None:
+    """Either "classifier" or "regressor", or None if the model gives no sign."""
+    try:
+        kind = getattr(model, "_role", None) or model.__sklearn_tags__().estimator_type
+    except AttributeError:
+        kind = None
+    if kind in ("classifier", "regressor"):
+        return str(kind)
+    return "classifier" if hasattr(model, "classes_") or hasattr(model, "predict_proba") else None
 
 
 def _clone_value(value: Any) -> Any:

@@ -9,9 +9,11 @@ from urllib.parse import quote
 def lab_arguments(folder: Path, *, browser: bool, port: int | None) -> list[str]:
     """These outrank the user's own Jupyter configuration, which might open the server to others."""
     first = min(folder.glob("00_*.ipynb"), default=None, key=lambda path: path.name != "00_start_here.ipynb")
+    token = f"t{secrets.token_hex(24)}"  # the letter keeps it from being read as a number
     arguments = [
         "--ServerApp.ip=127.0.0.1",
-        f"--IdentityProvider.token=t{secrets.token_hex(24)}",
+        f"--IdentityProvider.token={token}",
+        f"--PasswordIdentityProvider.token={token}",
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{quote(first.name)}" if first else "--LabApp.default_url=/lab",
         "--FileContentsManager.pre_save_hook=dtml.course.stills.before_save",
@@ -35,4 +37,6 @@ def start_lab(folder: Path, *, browser: bool, port: int | None) -> None:
     from jupyterlab.labapp import LabApp
 
     # In this process, so that the token appears in no process list.
-    LabApp.launch_instance(argv=lab_arguments(folder.resolve(), browser=browser, port=port))
+    server = LabApp.initialize_server(argv=lab_arguments(folder.resolve(), browser=browser, port=port))
+    server.identity_provider.token_generated = True  # or else the printed address hides it
+    server.start()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, check_choice
+from dtml.base.checks import Array, as_numbers, check_choice, label_array
 from dtml.decision.matrix import LossMatrix
 
 
@@ -26,6 +26,15 @@ class Dataset:
     text: Array | None = None
     loss: LossMatrix | None = None
     name: str = "data"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "X", as_numbers(self.X, "X", allow_nan=True))
+        object.__setattr__(self, "y", label_array(self.y))
+        if self.X.shape != (len(self.y), len(self.feature_names)):
+            raise ValueError(
+                f"X needs a row for each of the {len(self.y)} entries of y and a column for each of the "
+                f"{len(self.feature_names)} feature names, but its shape is {self.X.shape}."
+            )
 
     @property
     def discrete(self) -> list[int]:
@@ -52,6 +61,7 @@ class Dataset:
 
     def rows(self, index: Any) -> "Dataset":
         """Only some examples, given by positions, a slice or a boolean mask."""
+        index = index if isinstance(index, slice) else np.atleast_1d(index)
         text = None if self.text is None else self.text[index]
         return replace(self, X=self.X[index], y=self.y[index], text=text)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, as_probabilities, label_array
-from dtml.decision.losses import as_loss_matrix, as_regression_loss
+from dtml.decision.losses import as_loss_matrix, as_regression_loss, is_regression_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.regression import RegressionLoss
 
@@ -34,10 +34,14 @@ def bayes_action(values: Any, probabilities: Any, loss: Any) -> Any:
         return loss.for_outcomes(outcomes).decide(p)
 
     def best_of(candidates: Array) -> int:
-        risks = np.array([conditional_risk(outcomes, p, loss, candidate) for candidate in candidates])
+        with np.errstate(all="ignore"):  # log loss, for one, is undefined at the ends of the range
+            risks = np.array([conditional_risk(outcomes, p, loss, candidate) for candidate in candidates])
+        if not np.isfinite(risks).any():
+            raise ValueError("The loss is NaN or infinite for every prediction. Check its formula.")
+        risks[np.isnan(risks)] = np.inf
         return int(np.argmax(risks <= risks.min() + 1e-14 * abs(risks.min())))
 
-    if outcomes.dtype.kind not in "iuf":
+    if outcomes.dtype.kind not in "iuf" and not is_regression_loss(loss):
         return outcomes.tolist()[best_of(outcomes)]
     if isinstance(loss, RegressionLoss) or not callable(loss):
         return float(as_regression_loss(loss).minimizer(as_numbers(outcomes, "values"), p))
@@ -58,7 +62,7 @@ def value_of_information(joint: Any, loss: Any) -> float:
     """
     table = as_joint(joint)
     if not isinstance(loss, LossMatrix):
-        loss = as_loss_matrix(loss, range(table.shape[1]))
+        loss = LossMatrix(loss) if np.ndim(loss) else as_loss_matrix(loss, range(table.shape[1]))
     blind = loss.conditional_risk(table.sum(axis=0)).min()
     informed = (table @ loss.matrix).min(axis=1).sum()
     return max(float(blind - informed), 0.0)

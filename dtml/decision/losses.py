@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dtml.base.checks import check_choice, show
+from dtml.base.estimator import role
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.regression import AbsoluteLoss, RegressionLoss, SquaredLoss, ZeroOneLoss
 
@@ -47,8 +48,10 @@ def is_regression_loss(loss: Any) -> bool:
 
 
 def own_loss(model: Any) -> Loss | None:
-    """The loss that a model decides by, with every name filled in, or None if it was given none."""
+    """The loss that a model decides by, with every name filled in, or None if it names none."""
     loss = getattr(model, "loss", None)
+    if role(model) == "regressor" and not isinstance(loss, RegressionLoss):
+        return BY_NAME.get(str(loss), SquaredLoss())
     if isinstance(loss, str):
         # Other libraries use this attribute for a training loss, such as "hinge".
         return BY_NAME[loss] if loss in ("squared", "absolute") else None

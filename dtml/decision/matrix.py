@@ -30,6 +30,9 @@ class LossMatrix:
                 f"but its shape is {self.matrix.shape}."
             )
         rows, columns = self.matrix.shape
+        if hasattr(matrix, "columns"):  # a pandas frame brings its own names
+            outcomes = _labels_of(matrix.index) if outcomes is None else outcomes
+            actions = _labels_of(matrix.columns) if actions is None else actions
         self.outcomes = None if outcomes is None else as_names(outcomes, rows, "outcomes", "rows")
         self.actions = None if actions is None else as_names(actions, columns, "actions", "columns")
         if actions is None and rows == columns:
@@ -43,18 +46,30 @@ class LossMatrix:
 
     def __call__(self, y_true: Any, y_pred: Any) -> Any:
         """The loss of each prediction. Where there are no names, outcomes and actions are indices."""
-        return self.matrix[self.outcome_index(y_true), self.action_index(y_pred)]
+        rows, columns = self.outcome_index(y_true), self.action_index(y_pred)
+        if rows.ndim == columns.ndim == 1 and len(rows) != len(columns):
+            raise ValueError(
+                f"There are {len(rows)} outcomes but {len(columns)} predictions. They must pair up."
+            )
+        return self.matrix[rows, columns]
+
+    def _probabilities(self, p: Any) -> Array:
+        """p in the order of the rows. A pandas object with named outcomes is matched by name."""
+        names = _labels_of(p.keys()) if hasattr(p, "iloc") else None
+        if names and self.outcomes:
+            p = np.asarray(p)[..., positions(self.outcomes, names, "the names in p")]
+        return as_probabilities(p, len(self.matrix), "p")
 
     def conditional_risk(self, p: Any) -> Array:
         """Each action's expected loss Σ_y p(y) ℓ(y, ŷ). Shape (..., outcomes) -> (..., actions)."""
-        risks: Array = as_probabilities(p, len(self.matrix), "p") @ self.matrix
+        risks: Array = self._probabilities(p) @ self.matrix
         return risks
 
     def decide_index(self, p: Any) -> Array:
         """The column of least conditional risk. Risks equal within rounding are tied, and the first wins."""
         # Subtracting each row's minimum changes no decision, and keeps a large constant from hiding one.
         regret = self.matrix - self.matrix.min(axis=1, keepdims=True)
-        risks = np.tensordot(regret, as_probabilities(p, len(regret), "p"), axes=(0, -1))
+        risks = np.tensordot(regret, self._probabilities(p), axes=(0, -1))
         return np.asarray(np.argmax(risks <= risks.min(axis=0) * (1 + 1e-10), axis=0))
 
     def decide(self, p: Any) -> Any:
@@ -89,8 +104,11 @@ class LossMatrix:
                 f"The loss has {rows} outcomes and {columns} actions, so the actions need names: "
                 "LossMatrix(..., actions=[...])."
             )
-        matrix = self.matrix if self.outcomes is None else self.matrix[self.outcome_index(names)]
-        return LossMatrix(matrix, names, self.actions or names)
+        # Where only the actions are named, and they are the labels, the rows follow them too.
+        order = self.outcomes or (self.actions if set(self.actions or ()) == set(names) else None) or names
+        return LossMatrix(
+            self.matrix[positions(names, order, "the loss's outcomes")], names, self.actions or names
+        )
 
     def __repr__(self) -> str:
         rows = ", ".join("[" + ", ".join(f"{entry:.12g}" for entry in row) + "]" for row in self.matrix)
@@ -108,10 +126,15 @@ class LossMatrix:
         )
 
 
+def _labels_of(index: Any) -> list[Any] | None:
+    """A pandas index's labels, unless they are only the positions 0, 1, …"""
+    return None if type(index).__name__ == "RangeIndex" else list(index)
+
+
 def as_names(names: Iterable[Any], count: int, what: str, of: str) -> tuple[Any, ...]:
     """`count` different names, as plain Python values."""
-    if isinstance(names, str):
-        raise TypeError(f"{what} must be a list of names, but it is the single text {names!r}.")
+    if isinstance(names, str | set | frozenset):
+        raise TypeError(f"{what} must be a list of names, in order, but it is {names!r}.")
     plain = tuple(name.item() if isinstance(name, np.generic) else name for name in names)
     if len(plain) != count:
         raise ValueError(f"There are {count} {of} but {len(plain)} {what}: {listing(plain)}. Name each once.")

@@ -1,6 +1,7 @@
 """A decision rule is a fitted model, a function of X, or a dict from inputs to actions."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,23 @@ def apply_rule(rule: Any, X: Array) -> Array:
     elif hasattr(rule, "predict"):
         answers = rule.predict(X)
     elif callable(rule):
-        answers = rule(X)
+        answers = call_on_rows(rule, X)
     else:
         raise TypeError(f"A rule must be a fitted model, a function of X or a dict, but it is {show(rule)}.")
     predictions = label_array(answers)
     if predictions.ndim == 0:  # a constant rule
         return np.repeat(predictions, len(X))
     return one_per_row(predictions, len(X), "What the rule returns")
+
+
+def call_on_rows(function: Callable[[Any], Any], X: Array) -> Any:
+    """function(X), or one call for each row if it was written for a single input, with `if` or `math`."""
+    try:
+        return function(X)
+    except (TypeError, ValueError) as error:
+        if not re.search("truth value of an array|converted to Python scalars", str(error)):
+            raise
+    return [function(row[0] if len(row) == 1 else row) for row in X.reshape(len(X), -1)]
 
 
 def _look_up(rule: Mapping[Any, Any], x: list[Any]) -> Any:

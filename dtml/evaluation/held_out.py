@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, as_labels, as_numbers, label_array, one_per_row
+from dtml.base.checks import Array, as_labels, as_numbers, holds_measurements, label_array, one_per_row
+from dtml.base.estimator import role
 from dtml.decision.losses import as_loss_matrix, as_regression_loss, is_regression_loss, own_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule
@@ -31,12 +32,12 @@ def held_out_risk(model: Any, X: Any, y: Any, loss: Any = None) -> RiskEstimate:
     """The mean loss of a fitted model, or of a function of X, on examples that played no part in making it.
 
     Without `loss`, the model's own is used. If it has none, a classifier gets 0/1 and a regressor
-    squared loss; a plain function is a regressor if y holds floats.
+    squared loss. For a plain function, that is guessed from its answers.
     """
     predictions = apply_rule(model, X if hasattr(X, "columns") else label_array(X))
     labels = as_labels(y, len(predictions))
     loss = own_loss(model) if loss is None else loss
-    if is_regression_loss(loss) or (loss is None and predicts_numbers(model, labels, predictions)):
+    if is_regression_loss(loss) or (loss is None and _predicts_numbers(model, labels, predictions)):
         targets = one_per_row(as_numbers(labels, "y"), len(labels), "y")
         return estimate_mean(as_regression_loss(loss)(targets, predictions), np.ones(len(labels)))
     if not (isinstance(loss, LossMatrix) and loss.outcomes):
@@ -52,9 +53,11 @@ def _by_kind(label: Any) -> tuple[bool, Any]:
     return isinstance(label, str), label
 
 
-def predicts_numbers(model: Any, *arrays: Array) -> bool:
-    """Whether a model is a regressor: it has no classes, and the outcomes or predictions are floats."""
-    return not hasattr(model, "classes_") and any(array.dtype.kind == "f" for array in arrays)
+def _predicts_numbers(model: Any, labels: Array, predictions: Array) -> bool:
+    """A model that does not say what it is counts as a classifier if it answers with the labels."""
+    numeric = labels.dtype.kind in "iuf" and predictions.dtype.kind in "iuf"
+    fractional = predictions.dtype.kind == "f" and not np.isin(predictions, labels).all()
+    return role(model) is None and numeric and (holds_measurements(labels) or fractional)
 
 
 def estimate_mean(losses: Array, counts: Array, *, bounded: bool = False) -> RiskEstimate:

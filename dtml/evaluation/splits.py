@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Seed, as_numbers, label_array
+from dtml.base.checks import Seed, as_generator, as_numbers, label_array
 from dtml.datasets.dataset import Dataset
 
 
@@ -31,7 +31,7 @@ def _deal(n: int, shares: Sequence[float], random_state: Seed) -> list[Any]:
     if fractions.ndim != 1 or len(fractions) < 2 or fractions.min() <= 0 or abs(fractions.sum() - 1) > 1e-9:
         raise ValueError(f"shares must be positive and sum to 1, like [0.7, 0.3], but they are {shares}.")
     cuts = np.round(n * np.cumsum(fractions)[:-1]).astype(int)
-    parts = np.split(np.random.default_rng(random_state).permutation(n), cuts)
+    parts = np.split(as_generator(random_state).permutation(n), cuts)
     if min(map(len, parts)) == 0:
         raise ValueError(f"With {n} rows, the shares {shares} leave a part empty. Use more rows.")
     return parts

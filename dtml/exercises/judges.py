@@ -7,14 +7,19 @@ import copy
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dtml.base.checks import Array, label_array
-from dtml.decision.rules import apply_rule
+from dtml.decision.rules import apply_rule, call_on_rows
 from dtml.exercises.exercise import Verdict
 from dtml.problems.problem import Problem
+
+PACKAGE = str(Path(__file__).parents[1])
 
 
 class Unattempted(Exception):
@@ -32,8 +37,8 @@ def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
     except NotImplementedError:
         raise Unattempted from None
     except Exception as error:
-        where = traceback.extract_tb(error.__traceback__)[1:2]
-        line = f"\nThe line was: {where[0].line}" if where and where[0].line else ""
+        theirs = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(PACKAGE)]
+        line = f"\nThe line was: {theirs[0].line}" if theirs and theirs[0].line else ""
         if "truth value of an array" in str(error):
             line += "\nIt is given a whole array at once. In place of `if`, use np.where(condition, a, b)."
         raise Refused(f"Your code raised {type(error).__name__}: {error}{line}") from None
@@ -44,9 +49,7 @@ def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def _answer_of(function: Any, *arguments: Any) -> Any:
     if not callable(function):
-        raise Refused(
-            f"This exercise wants a function, but it was given {_text(function)}. Pass its name alone."
-        )
+        raise Refused(f"This exercise wants a function, but it was given {_text(function)}.")
     result = attempt(function, *arguments)
     if result is None:
         raise Refused("Your function returned nothing. Does it end with `return`?")
@@ -71,7 +74,7 @@ def _text(value: Any) -> str:
     def tidy(x: Any) -> Any:
         x = x.tolist() if isinstance(x, np.ndarray | np.generic) else x
         return (
-            [tidy(v) for v in x] if isinstance(x, list) else float(f"{x:.4g}") if isinstance(x, float) else x
+            [tidy(v) for v in x] if isinstance(x, list) else float(f"{x:z.4g}") if isinstance(x, float) else x
         )
 
     text = repr(tidy(value))
@@ -89,6 +92,7 @@ class Value:
     def __call__(self, answer: Any) -> Verdict:
         if _is_blank(answer):
             raise Unattempted
+        answer = float(answer) if isinstance(answer, Fraction) else answer
         if _equal(answer, self.truth, self.tolerance):
             return Verdict("right", f"It is {_text(self.truth)}.")
         for diagnosis, wrong in self.mistakes.items():
@@ -163,7 +167,8 @@ class Rule:
 
 
 def _guarded(function: Any) -> Callable[[Array], Any]:
-    return lambda X: _answer_of(function, X)
+    on_rows = partial(call_on_rows, function) if callable(function) else function
+    return lambda X: _answer_of(on_rows, X)
 
 
 @dataclass(frozen=True)
@@ -187,7 +192,8 @@ class Learner:
         for number, problem in enumerate(self.problems, start=1):
             wrong = {text: self._fitted(other, problem) for text, other in self.mistakes.items()}
             verdict = Rule(problem, None, self.tolerance, wrong)(self._fitted(learner, problem))
-            trial = f"Trained on {self.n} examples of problem {number} of {len(self.problems)}."
+            which = f" of problem {number} of {len(self.problems)}" if len(self.problems) > 1 else ""
+            trial = f"Trained on {self.n} examples{which}."
             if not verdict:
                 break
         return Verdict(verdict.status, f"{trial}\n{verdict.message}", verdict.picture)

@@ -21,8 +21,11 @@ def where_it_loses(problem: Problem, rule: Any, loss: Any, tolerance: float) -> 
         elif isinstance(problem, CurveProblem):
             rules = {"your rule": rule, "Bayes function": problem.bayes_rule(loss)}
             plots.fits(left, problem, rules, sample=problem.sample(300))
+        elif isinstance(problem, GaussianMixtureProblem) and len(problem.bounds) == 1:
+            plots.densities(left, problem, rule, loss)
         elif isinstance(problem, GaussianMixtureProblem):
-            (plots.densities if len(problem.bounds) == 1 else plots.regions)(left, problem, rule, loss)
+            plots.regions(left, problem, rule, loss)
+            plots.sample(left, *problem.sample(200), problem.outcomes)
         left.set_title("your rule")
         # A right answer's crumbs of excess risk should not be blown up to fill the panel.
         passed = problem.excess_risk(rule, loss) <= tolerance

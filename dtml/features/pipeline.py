@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from dtml.base.checks import Array
-from dtml.base.estimator import Estimator, set_params
+from dtml.base.estimator import Estimator, role, set_params
 from dtml.datasets.dataset import Dataset
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 
@@ -54,6 +54,16 @@ class Pipeline(Estimator):
             method = getattr(steps[-1], name)
             return _bound(self, name, method)
         return getattr(steps[0 if name == "n_features_in_" else -1], name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "steps" or name.startswith("_"):
+            super().__setattr__(name, value)
+        else:
+            setattr(self.steps[-1], name, value)
+
+    @property
+    def _role(self) -> str:  # type: ignore[override]
+        return role(self.steps[-1]) or "transformer"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         inner = self.steps[-1].get_params() if deep and hasattr(self.steps[-1], "get_params") else {}

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, check_choice, check_count
+from dtml.base.checks import Array, check_choice, check_count, is_constant
 from dtml.base.estimator import Estimator
 
 MOST_CELLS = 250_000_000  # 2 GB of floats
@@ -79,7 +79,7 @@ class Standardize(Transformer):
 def _moments(values: Array, discrete: bool) -> tuple[float, float]:
     if discrete or len(values) == 0:
         return 0.0, 1.0
-    if values.min() == values.max():  # the computed deviation of 0.1, 0.1, 0.1 is not 0
+    if is_constant(values):  # the computed deviation of 0.1, 0.1, 0.1 is not 0
         return values[0], 1.0
     return values.mean(), values.std()
 

@@ -5,7 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, as_features, as_labels, as_numbers, as_weights, label_array, one_per_row
+from dtml.base.checks import (
+    Array,
+    as_features,
+    as_labels,
+    as_numbers,
+    as_weights,
+    holds_measurements,
+    is_constant,
+    label_array,
+    one_per_row,
+)
 from dtml.base.estimator import Estimator
 from dtml.decision.losses import as_loss_matrix, as_regression_loss, own_loss
 from dtml.decision.matrix import LossMatrix
@@ -46,7 +56,7 @@ class PlugInClassifier(Estimator, ABC):
         """X, each row's position in `classes_`, and the weights. Rows of weight 0 are left out."""
         features = as_features(X)
         labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
-        if labels.dtype.kind == "f" and len(np.unique(labels)) > 20 and (labels % 1 != 0).any():
+        if holds_measurements(labels):
             raise ValueError(f"y holds measurements such as {labels[0]:g}, not classes. Use a regressor.")
         classes, codes = np.unique(labels[weights > 0], return_inverse=True)
         as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
@@ -91,7 +101,7 @@ class Regressor(Estimator, ABC):
 
 
 def centre_and_scale(X: Array, weights: Array) -> tuple[Array, Array]:
-    """Each column's weighted mean and standard deviation. A constant column gets its value and 1."""
-    constant = np.ptp(X, axis=0) == 0
-    mean = np.where(constant, X[0], np.average(X, axis=0, weights=weights))
-    return mean, np.where(constant, 1.0, np.sqrt(np.average((X - mean) ** 2, axis=0, weights=weights)))
+    """Each column's weighted mean and standard deviation. A constant column is scaled to zeros."""
+    constant = is_constant(X)
+    mean = np.average(X, axis=0, weights=weights)
+    return mean, np.where(constant, np.inf, np.sqrt(np.average((X - mean) ** 2, axis=0, weights=weights)))

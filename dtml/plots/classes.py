@@ -152,8 +152,10 @@ def densities(
     matrix, chosen = _decisions(problem, rule, loss)
     fill_regions(ax, x[:, None], chosen, matrix)
     joint = problem.joint_density(x)
+    names_a_class = np.array([action in problem.outcomes for action in matrix.actions or ()])
+    committed = names_a_class[chosen] | ~names_a_class.any()  # abstaining is not a mistake
     for k, outcome in enumerate(problem.outcomes):
-        wrong = matrix.matrix[k, chosen] > matrix.matrix[k].min()
+        wrong = (matrix.matrix[k, chosen] > matrix.matrix[k].min()) & committed
         hatch, colour = ("////", "\\\\\\\\", "||||")[k % 3], class_colour(k)
         ax.fill_between(x, joint[:, k] * wrong, facecolor="none", edgecolor=colour, hatch=hatch, linewidth=0)
         ax.plot(x, joint[:, k], color=colour, label=plain(outcome))

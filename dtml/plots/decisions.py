@@ -88,7 +88,7 @@ def shade_actions(ax: Axes, x: Array, chosen: Array, colours: list[str]) -> None
 def simplex(ax: Axes, loss: LossMatrix, *, at: Any = None, **axes: Any) -> None:
     """Every distribution over three outcomes is a point of a triangle. Colour it by its Bayes action.
 
-    `at` is a distribution to mark with a dot.
+    `at` is a distribution to mark with a cross.
     """
     outcomes, actions, colours = _names(loss)
     if len(outcomes) != 3:
@@ -109,7 +109,7 @@ def simplex(ax: Axes, loss: LossMatrix, *, at: Any = None, **axes: Any) -> None:
     finish(ax, axes, xlim=(-0.15, 1.15), ylim=(-0.06, 0.98), aspect="equal")
     if at is not None:
         x, y = np.asarray(at) @ corners
-        dot(ax, x, y, INK)
+        ax.plot(x, y, "+", color=INK, markersize=9, markeredgewidth=1.2)
 
 
 def _clip(polygon: list[Array], normal: Array) -> list[Array]:
@@ -138,6 +138,11 @@ def decision_table(ax: Axes, table: Any, loss: LossMatrix, **axes: Any) -> None:
         if roomy or count:
             ax.text(column, row, text, ha="center", va="center", fontsize=12 if roomy else 9)
     ax.set_xticks(range(len(actions)), [plain(action) for action in actions])
-    ax.set_yticks(range(len(outcomes)), [plain(outcome) for outcome in outcomes], rotation=90, va="center")
+    ax.set_yticks(range(len(outcomes)), ["    "] * len(outcomes))  # room for the names, which stand upright
+    for row, outcome in enumerate(outcomes):
+        place = ax.get_yaxis_transform()
+        ax.text(
+            -0.045, row, plain(outcome), transform=place, rotation=90, ha="center", va="center", size=10.5
+        )
     limits = {"xlim": (-0.5, len(actions) - 0.5), "ylim": (len(outcomes) - 0.5, -0.5)}
     finish(ax, axes, xlabel="called", ylabel="truly", **limits)

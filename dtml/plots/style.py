@@ -44,7 +44,7 @@ ROLES: dict[str, Look] = {
     **{word: {"color": WINE, "linestyle": "-"} for word in ("true", "held-out")},
     "red": {"color": CARDS["red"], "linestyle": "-."},
     "black": {"color": CARDS["black"], "linestyle": "-"},
-    "break-even": {"color": GREY, "linestyle": "-", "linewidth": 1.5},
+    "break-even": {"color": INK, "linestyle": ":", "linewidth": 1.7},
     "training": {"color": OLIVE, "linestyle": "-."},
     **{word: {"color": INDIGO, "linestyle": "-"} for word in ("squared", "mean")},
     **{word: {"color": TEAL, "linestyle": "-."} for word in ("absolute", "median")},

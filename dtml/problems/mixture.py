@@ -47,8 +47,9 @@ class GaussianMixtureProblem(DiscreteProblem):
         self.weights = as_weights(weights, count, "weights")
         self.weights = self.weights / self.weights.sum()
         self.outcomes = tuple(np.unique(self.labels).tolist())
-        default_names = ["x"] if d == 1 else ["x₁", "x₂"]
-        self.feature_names = as_names(feature_names or default_names, d, "feature_names", "features")
+        if feature_names is None:
+            feature_names = ["x"] if d == 1 else ["x₁", "x₂"]
+        self.feature_names = as_names(feature_names, d, "feature_names", "features")
         reach = 3.2 * np.sqrt(np.diagonal(self.covariances, axis1=1, axis2=2))
         box = np.column_stack([(self.means - reach).min(axis=0), (self.means + reach).max(axis=0)])
         self.bounds = box if bounds is None else as_bounds(bounds, d, "bounds")

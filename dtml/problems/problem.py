@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, as_features, as_numbers, check_count, one_per_row
+from dtml.base.checks import Array, Seed, as_features, as_generator, as_numbers, check_count
 from dtml.decision.losses import Loss, as_loss_matrix, as_regression_loss, is_regression_loss, own_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule
@@ -51,7 +51,7 @@ class Problem(ABC):
         """n independent examples X, y. With the same seed, a larger sample extends a smaller one."""
         if check_count("n", n) > MOST_EXAMPLES:
             raise ValueError(f"n must be at most {MOST_EXAMPLES:,} to fit in memory, but it is {n:,}.")
-        return self._draw(n, *np.random.default_rng(random_state).spawn(2))
+        return self._draw(n, *as_generator(random_state).spawn(2))
 
     def risk(self, model: Any, loss: Any = None) -> float:
         """L(h), the true risk of a fitted model, a function of X, or a dict from inputs to actions.
@@ -123,12 +123,14 @@ class DiscreteProblem(Problem):
         p, loss = self._posterior_at(X), self.resolve_loss(loss)
         if isinstance(loss, LossMatrix):
             return np.asarray(loss.decide(p))
-        return loss.minimizer(np.array(self.outcomes, dtype=float), p)
+        return np.asarray(loss.minimizer(np.array(self.outcomes, dtype=float), p))
 
 
 def as_bounds(bounds: Any, d: int, name: str) -> Array:
     """A (low, high) pair for each of d features."""
-    box = one_per_row(as_numbers(bounds, name).ravel(), 2 * d, name).reshape(d, 2)
+    if as_numbers(bounds, name).size != 2 * d:
+        raise ValueError(f"{name} needs a pair (low, high) for each of {d} features, but it is {bounds!r}.")
+    box: Array = np.array(bounds, dtype=float).reshape(d, 2)
     if (box[:, 0] >= box[:, 1]).any():
         raise ValueError(f"{name} must give low before high, but it is {box.tolist()}.")
-    return np.asarray(box)
+    return box

@@ -37,26 +37,22 @@ class Canvas:
                 self.figure.add_axes(((start + i * cell) / WIDTH, BOTTOM / HEIGHT, *size))
                 for i in range(self._panels)
             ]
-        self._furniture = {child for ax in self.axes for child in ax.get_children()}
-        self._in_figure = len(self.figure.get_children())
+        self._pristine = self._styling()
         self._described: Any = None
         self._background: Any = None
 
     def paint(self, draw: Callable[..., Any]) -> Any:
         """Call draw(*axes) on blank axes, render the result, and return what it returned."""
-        if len(self.figure.get_children()) != self._in_figure + len(self.figure.legends):
-            self._new_figure()  # the last frame added a colour bar or a twin axis, which cannot be undone
+        if self._styling() != self._pristine:
+            self._new_figure()
         with matplotlib.rc_context(_settings()):
             for ax in self.axes:
                 self._blank(ax)
             result = draw(*self.axes)
 
             entries = self._legend_entries()
-            described = [
-                *map(_describe, self.figure.axes),
-                [(text, _colour(h)) for text, h in entries.items()],
-            ]
-            if described != self._described:
+            described = [*map(_describe, self.axes), list(entries), list(map(_look, entries.values()))]
+            if described != self._described or self._styling() != self._pristine:
                 self._described = None  # should the next line raise, the old background is gone all the same
                 self._paint_background(entries)
                 self._described = described
@@ -67,8 +63,29 @@ class Canvas:
                     ax.draw_artist(artist)
         return result
 
+    def _styling(self) -> str:
+        """What a drawing can change that `_blank` does not undo: a grid, a colour bar, text on an axis.
+
+        A drawing that touches any of it is still drawn right, but on a new Figure for each frame.
+        """
+        facts: list[Any] = [len(self.figure.get_children()) - len(self.figure.legends)]
+        for ax in self.axes:
+            facts += [ax.get_facecolor(), ax.margins(), ax.get_title("left"), ax.get_title("right")]
+            facts += [ax.get_position(original=True).bounds, *(s.get_visible() for s in ax.spines.values())]
+            for axis in (ax.xaxis, ax.yaxis):
+                facts += [
+                    axis.get_visible(),
+                    axis.have_units(),
+                    axis.get_tick_params(),
+                    axis.get_label_position(),
+                ]
+                facts += [axis.majorTicks[0].label1.get_rotation(), axis.get_tick_params("minor")]
+        return repr(facts)
+
     def _data(self, ax: Axes) -> list[Artist]:
-        return [child for child in ax.get_children() if child not in self._furniture]
+        kinds = (ax.lines, ax.collections, ax.patches, ax.texts, ax.images, ax.artists, ax.tables)
+        data = {ax.get_legend(), *getattr(ax, "child_axes", ()), *(a for kind in kinds for a in kind)}
+        return [child for child in ax.get_children() if child in data]  # in the order they were added
 
     def _blank(self, ax: Axes) -> None:
         """Undo a frame, so that the next cannot depend on it. ax.clear() would also discard the ticks."""
@@ -88,7 +105,7 @@ class Canvas:
 
     def _legend_entries(self) -> dict[str, Artist]:
         entries: dict[str, Artist] = {}
-        for ax in self.axes:
+        for ax in self.figure.axes:
             if ax.get_legend() is None:
                 for handle, text in zip(*ax.get_legend_handles_labels(), strict=True):
                     entries.setdefault(text, handle)
@@ -166,9 +183,9 @@ def _describe(ax: Axes) -> list[Any]:
     return facts
 
 
-def _colour(handle: Any) -> str:
-    getter = getattr(handle, "get_facecolor", None) or getattr(handle, "get_color", None)
-    return str(getter()) if getter else ""
+def _look(handle: Any) -> str:
+    getters = (getattr(handle, f"get_{name}", None) for name in ("facecolor", "color", "marker", "linestyle"))
+    return str([getter() for getter in getters if getter])
 
 
 def _text_pixels(text: str) -> Any:

@@ -35,7 +35,10 @@ def slider(low: float, high: float, step: float | None = None, *, label: str | N
 
 
 def log_range(low: float, high: float, *, label: str | None = None) -> Control:
-    """A slider on a logarithmic scale, with about ten steps to each factor of ten."""
+    """A slider on a logarithmic scale, with about ten steps to each factor of ten.
+
+    Its values are floats. For whole numbers such as k or n, use a list: [1, 2, 5, 10, 20].
+    """
     check_number("high", high, check_number("low", low, 0, strict=True), strict=True)
     steps = max(10, round(10 * np.log10(high / low)))
     return Control("log", tuple(np.geomspace(low, high, steps + 1).tolist()), label)
@@ -43,10 +46,19 @@ def log_range(low: float, high: float, *, label: str | None = None) -> Control:
 
 def choice(options: Iterable[Any], *, label: str | None = None) -> Control:
     """One of several values: a slider if they are numbers, else buttons or a menu. A plain list will do."""
-    values = tuple(value.item() if isinstance(value, np.generic) else value for value in options)
+    values = tuple(map(_plain, options))
     if not values:
         raise ValueError("A choice needs at least one option, but it has none.")
     return Control("choice", values, label)
+
+
+def _plain(option: Any) -> Any:
+    """Python's own types, which compare simply, and 0.3 in place of np.linspace's 0.30000000000000004."""
+    if isinstance(option, np.floating):
+        return float(f"{option:.12g}")
+    if isinstance(option, np.ndarray):
+        return tuple(option.tolist())
+    return option.item() if isinstance(option, np.generic) else option
 
 
 def new_sample() -> Control:
@@ -129,7 +141,7 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
         if isinstance(step, Integral):
             widget = ipywidgets.IntSlider(**look)
         else:
-            decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
+            decimals = len(f"{step:.12f}".rstrip("0").partition(".")[2])
             widget = ipywidgets.FloatSlider(readout_format=f".{decimals}f", **look)
     elif control.numeric and len(values) > 1:
         widget = ipywidgets.SelectionSlider(options=[(f"{value:g}", value) for value in values], **look)

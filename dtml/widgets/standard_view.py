@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from dtml.base.checks import check_count
-from dtml.base.estimator import FitWarning, clone
+from dtml.base.checks import check_count, holds_measurements
+from dtml.base.estimator import FitWarning, clone, role
 from dtml.datasets.dataset import Dataset
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import LossMatrix
 from dtml.features.pipeline import Pipeline
+from dtml.learners.supervised import PlugInClassifier
 from dtml.problems.problem import DiscreteProblem, Problem
 from dtml.widgets.arena import Arena
 from dtml.widgets.controls import Control, as_control, choice, clicks, label_of, new_sample
@@ -23,6 +24,7 @@ from dtml.widgets.panels import RiskCurve, draw_classifier, draw_regressor, draw
 from dtml.widgets.study import Fit, Study
 
 SIZES = (10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000, 3000, 5000)
+MOST_CLASSES = 30
 ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 4, 5, 6, 8, 10])
 
 
@@ -38,8 +40,8 @@ def explore(
     numeric one, or else against the sample size. `n` is the starting sample size, or a list of sizes.
 
     The loss is the learner's own, else the data set's, else 0/1 or squared. `costs=True` puts it on
-    sliders named like `cost_bad_good`: truly bad, called good. A learner with `predict_proba` takes the
-    Bayes action under the new costs, and one with only a `loss` parameter is fitted again.
+    sliders named like `cost_bad_good`: truly bad, called good. A plug-in learner is not fitted again; any
+    other with a `loss` is. One with no `loss` takes the Bayes action under its `predict_proba`.
 
     On a data set, 30% of the rows are held out, and the features are imputed, scaled and encoded on the
     training rows (unless the learner is a Pipeline, which does its own). *New sample* splits again.
@@ -54,7 +56,10 @@ def explore(
         )
     if isinstance(on, Dataset) and (on.y.ndim != 1 or not on.feature_names):
         raise ValueError(f"explore needs one target and some features, but it was given {on}.")
-    view = StandardView(clone(learner), on, costs, n, ranges)
+    if not isinstance(costs, bool):
+        raise TypeError("costs must be True or False. To start from your own costs, give the learner loss=.")
+    unseeded = getattr(learner, "random_state", 0) is None  # or Reset would not bring back the first frame
+    view = StandardView(clone(learner, random_state=0) if unseeded else clone(learner), on, costs, n, ranges)
     return Explorer(view, **view.controls)
 
 
@@ -72,7 +77,8 @@ class StandardView:
         self.costs = None if start is None else CostSliders(start, costs)
         self.arena = Arena(on, start.outcomes if start else None, prepare=not isinstance(learner, Pipeline))
         takes_loss = start is not None and not isinstance(getattr(learner, "loss", ""), str)
-        self.plug_in = start is not None and hasattr(learner, "predict_proba") and (costs or takes_loss)
+        we_decide = costs and not takes_loss and hasattr(learner, "predict_proba")
+        self.plug_in = start is not None and (we_decide or _decides_by_plug_in(learner))
         self.refits_for_costs = takes_loss and not self.plug_in
         self.ignores_costs = costs and not takes_loss and not self.plug_in
         self.learner = clone(learner, loss=start) if takes_loss else learner
@@ -129,7 +135,7 @@ class StandardView:
         limits = self._risk_limits(fit, costs, floor, curve)
         draw_risks(right, curve, study.finished, (value, training, test.mean), floor, ylim=limits, **axes)
 
-        self._report(fit)
+        self._report(fit, study)
         magnitude = int(np.floor(np.log10(0.49 * (limits[1] - limits[0]))))
         digits = f",.{max(0, min(2 - magnitude, 3))}f" if -3 < magnitude < 5 else ".3g"
         line = f"training risk {training:{digits}}  ·  "
@@ -168,10 +174,10 @@ class StandardView:
         top = float(steps[steps >= height][0])
         return low - 0.025 * top, low + top  # a risk of 0 should not hide behind the axis
 
-    def _report(self, fit: Fit) -> None:
+    def _report(self, fit: Fit, study: Study) -> None:
         """Pass on to the status line what the fit on show has to say."""
         ignored = "This learner has neither predict_proba nor loss, so the costs cannot change its decisions."
-        for note in (fit.note, ignored if self.ignores_costs else ""):
+        for note in (fit.note, study.note, ignored if self.ignores_costs else ""):
             if note:
                 warnings.warn(note, FitWarning, stacklevel=1)
         for caught in fit.warnings:
@@ -183,15 +189,17 @@ class StandardView:
 def _starting_loss(learner: Any, on: Problem | Dataset) -> LossMatrix | None:
     """The loss over the classes, with every name filled in, or None if the outcome is a real number."""
     if isinstance(on, Dataset):
-        if on.y.dtype.kind == "f" and not _is_classifier(learner):
+        if holds_measurements(on.y) and role(learner) is None:
             return None
         outcomes, official = np.unique(on.y).tolist(), on.loss
     elif isinstance(on, DiscreteProblem):
         outcomes, official = list(on.outcomes), None
     else:
         return None
-    if _role(learner) == "regressor":
+    if role(learner) == "regressor":
         return None
+    if len(outcomes) > MOST_CLASSES:
+        raise ValueError(f"The target has {len(outcomes):,} values, too many for classes. Use a regressor.")
     own = getattr(learner, "loss", None)
     if own is None or isinstance(own, str) or (callable(own) and not isinstance(own, LossMatrix)):
         own = official
@@ -204,24 +212,17 @@ def _starting_loss(learner: Any, on: Problem | Dataset) -> LossMatrix | None:
     )
 
 
-def _role(learner: Any) -> str | None:
+def _decides_by_plug_in(learner: Any) -> bool:
+    """Whether `predict` is known to be nothing but the Bayes action under `predict_proba`."""
     if isinstance(learner, Pipeline):
-        return _role(learner.steps[-1])
-    try:
-        role: str | None = getattr(learner, "_role", None) or learner.__sklearn_tags__().estimator_type
-    except AttributeError:
-        return None
-    return role
-
-
-def _is_classifier(learner: Any) -> bool:
-    return _role(learner) == "classifier" or hasattr(learner, "predict_proba")
+        return _decides_by_plug_in(learner.steps[-1])
+    return type(learner).predict is PlugInClassifier.predict
 
 
 def _starting_at(learner: Any, name: str, control: Control) -> Control:
     """Start a control at the learner's own value, or as near to it as the control goes."""
     clone(learner, **{name: control.values[0]})  # fails by name if there is no such parameter
-    value = learner.get_params()[name] if hasattr(learner, "get_params") else getattr(learner, name)
+    value = getattr(learner, name) if hasattr(learner, name) else learner.get_params()[name]
     if value in control.values:
         return replace(control, start=control.values[control.values.index(value)])
     if not (control.numeric and isinstance(value, int | float)):

@@ -67,6 +67,8 @@ class Fit:
         """Store probabilities, with a column of zeros for any class that the sample lacks."""
         outcomes = self.arena.outcomes or ()
         classes = getattr(self.model, "classes_", None)
+        if p.ndim != 2:
+            raise ValueError(f"predict_proba must give a column for each class, but its shape is {p.shape}.")
         full = np.zeros((len(p), len(outcomes)))
         full[
             :, positions(np.unique(self.trial.y) if classes is None else classes, outcomes, "the classes")
@@ -130,7 +132,7 @@ class Study:
         self._stops = list(stops)
         spread = np.unique(np.linspace(0, len(stops) - 1, CURVE_POINTS).round().astype(int))
         self.curve = [stops[i] for i in spread]
-        self.finished = False
+        self.finished, self.note = False, ""
         self._work = self._fill()
 
     def fit_at(self, value: Any) -> Fit:
@@ -150,20 +152,22 @@ class Study:
             while not self.finished:
                 next(self._work, None)
                 yield
-        except GeneratorExit:
-            raise
-        except (
-            BaseException
-        ):  # an error or an interrupt has ended the generator; the fits made so far are kept
+        except (Exception, KeyboardInterrupt):  # that ends the generator; the fits made so far are kept
             self._work = self._fill()
             raise
 
     def _fill(self) -> Iterator[None]:
         if self._one_fit:
             yield from self._fill_from_one_fit()
-        for value in self.curve:
-            for part in ("train", "test"):
-                self.fit_at(value).said(part)
+        for value in list(self.curve):
+            try:
+                for part in ("train", "test"):
+                    self.fit_at(value).said(part)
+            except Exception as error:  # such as k > n in another library; it matters only at that value
+                if len(self.curve) == 1:
+                    raise
+                self.curve.remove(value)
+                self.note = f"The curve leaves out {self._axis} = {value:g}, where the learner fails: {error}"
             yield
         self.finished = True
 

@@ -13,7 +13,7 @@ SCREENING = GaussianMixtureProblem(
     [4, 7], [1, 1], ["healthy", "ill"], [0.95, 0.05], feature_names=["marker level x"]
 )
 SAME_CENTRE = GaussianMixtureProblem([[0, 0], [0, 0]], [1, 4], ["A", "B"], bounds=[(-5, 5), (-4, 4)])
-P_X, POSTERIORS = np.array([0.75, 0.25]), np.array([[0.40, 0.35, 0.25], [0.10, 0.10, 0.80]])
+P_X, POSTERIORS = np.array([0.8, 0.2]), np.array([[0.40, 0.35, 0.25], [0.10, 0.10, 0.80]])
 
 
 def above(threshold: float) -> Callable[[Array], Array]:
@@ -66,7 +66,7 @@ EXERCISES = {
         ),
         hints=[
             "Use the formula from *The prior moves the boundary*.",
-            "The midpoint is 5.5, the gap is 3, and (1 − π) / π is 19.",
+            "The midpoint is 5.5, the gap is 3, and (1 − r) / r is 19.",
         ],
         why="The threshold is 5.5 + (ln 19) / 3 = 6.48, a whole standard deviation above the midpoint.",
         code="screening = above(5.5 + np.log(0.95 / 0.05) / 3)",
@@ -78,6 +78,7 @@ EXERCISES = {
             mistakes={
                 "The two inputs are not equally likely. Weigh them by P(x).": 1
                 - POSTERIORS.max(axis=1).mean(),
+                "That is the accuracy. The risk is the chance of being wrong.": P_X @ POSTERIORS.max(axis=1),
                 "The smallest posterior is the conditional risk for two classes only. With three, you are "
                 "wrong whenever either of the others is true.": P_X @ POSTERIORS.min(axis=1),
                 "That is the error of the best guess that ignores the input.": 1 - (P_X @ POSTERIORS).max(),
@@ -88,16 +89,17 @@ EXERCISES = {
             "The two conditional risks are 1 − 0.40 and 1 − 0.80.",
         ],
         why="""
-            0.75 · 0.60 + 0.25 · 0.20 = 0.5. At the first input the best answer is more often wrong than
+            0.8 · 0.60 + 0.2 · 0.20 = 0.52. At the first input the best answer is more often wrong than
             right, which cannot happen with two classes.
         """,
-        code="least_error = 0.75 * (1 - 0.40) + 0.25 * (1 - 0.80)",
+        code="least_error = 0.8 * (1 - 0.40) + 0.2 * (1 - 0.80)",
     ),
     "same_centre": Exercise(
         Rule(
             SAME_CENTRE,
             None,
-            tolerance=0.001,
+            tolerance=0.0003,
+            digits=4,
             mistakes={
                 "Far from the centre the wider class is likelier, and that is B.": (
                     lambda X: np.where(outside(8 / 3 * np.log(4))(X) == "A", "B", "A")

@@ -82,8 +82,7 @@ EXERCISES = {
             },
         ),
         hints=[
-            "Divide both prices by their sum, and this is a pinball loss. What is τ? (The checker reports "
-            "risks under that pinball loss. Multiply them by 4 for euros.)",
+            "Divide both prices by their sum, and this is a pinball loss. What is τ?",
             "τ = 3 / (3 + 1). A quantile of a normal distribution is its mean, plus its standard deviation "
             "times the standard normal's quantile.",
         ],

@@ -30,6 +30,7 @@ EXERCISES = {
                 "The matrix is transposed: a row is the card's colour, and a column is your bet.": NEW_GAME.T,
                 "Those are winnings. In a loss, money won is negative and money paid is positive.": -NEW_GAME,
                 "Those are winnings, and transposed too. Rows are cards, and a win is negative.": -NEW_GAME.T,
+                "Adding 150 changes no decision, but keep to euros here: a win is negative.": NEW_GAME + 150,
                 "A prize is a negative loss.": np.abs(NEW_GAME),
             },
         ),

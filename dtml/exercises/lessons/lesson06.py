@@ -99,7 +99,7 @@ EXERCISES = {
         ),
         hints=[
             "The training risk changes only when the threshold passes an example, so the examples themselves "
-            "are the only thresholds to try. The lesson's line for `direct` does this for one direction.",
+            "are the only thresholds to try. The lesson's code for `direct` does this for one direction.",
             "If 'B above t' has training risk r, then 'B below t' has 1 − r. In `fit`, store the best "
             "threshold and its direction on `self`.",
         ],
@@ -111,7 +111,7 @@ EXERCISES = {
             class BestThreshold:
                 def fit(self, X, y):
                     x = X[:, 0]
-                    risks = ((x > x[:, None]) != (y == "B")).mean(axis=1)
+                    risks = np.array([np.mean((x > t) != (y == "B")) for t in x])
                     best = np.abs(risks - 0.5).argmax()
                     self.threshold, self.above = x[best], risks[best] < 0.5
                     return self

@@ -1,0 +1,224 @@
+"""The estimator contract, over every learner that dtml exports. A new learner is picked up by itself."""
+
+import inspect
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import base, metrics, model_selection, pipeline, preprocessing
+
+import dtml
+
+LEARNERS = [
+    kind for name in dtml.__all__ if inspect.isclass(kind := getattr(dtml, name)) and hasattr(kind, "predict")
+]
+CLASSIFIERS = [kind for kind in LEARNERS if base.is_classifier(kind())]
+REGRESSORS = [kind for kind in LEARNERS if base.is_regressor(kind())]
+
+every_learner = pytest.mark.parametrize("kind", LEARNERS)
+every_classifier = pytest.mark.parametrize("kind", CLASSIFIERS)
+every_regressor = pytest.mark.parametrize("kind", REGRESSORS)
+every_plug_in = pytest.mark.parametrize(
+    "kind", [kind for kind in CLASSIFIERS if hasattr(kind, "predict_proba")]
+)
+
+QUERIES = np.random.default_rng(9).normal(size=(200, 2))
+
+
+def sample(kind, n=80, shape="three_classes", seed=0):
+    X, y = dtml.gallery(shape).sample(n, seed)
+    return (X, y) if kind in CLASSIFIERS else (X, X @ [2, -1] + (y == "A"))
+
+
+def output(model, X=QUERIES):
+    return getattr(model, "predict_proba", model.predict)(X)
+
+
+def test_every_learner_is_one_kind_or_the_other():
+    assert len(LEARNERS) == len(CLASSIFIERS) + len(REGRESSORS) >= 4
+
+
+@every_learner
+def test_the_constructor_only_stores(kind):
+    nonsense = {name: object() for name in inspect.signature(kind).parameters}
+    assert vars(kind(**nonsense)) == kind(**nonsense).get_params() == nonsense
+    assert kind().set_params(**nonsense).get_params() == nonsense
+    assert repr(kind()) == f"{kind.__name__}()"
+    with pytest.raises(ValueError, match="'no_such'"):
+        kind().set_params(no_such=1)
+
+
+@every_learner
+def test_fit_returns_self_and_leaves_its_arguments_alone(kind):
+    (X, y), model = sample(kind), kind()
+    before = X.copy(), y.copy(), model.get_params()
+    assert model.fit(X, y) is model
+    assert_array_equal(X, before[0])
+    assert_array_equal(y, before[1])
+    assert model.get_params() == before[2]
+    assert all(name.endswith("_") or name.startswith("_") for name in set(vars(model)) - set(before[2]))
+    said = output(model)
+    X[:] = 0
+    assert_array_equal(output(model), said)
+
+
+@every_learner
+def test_clone_pickle_and_refit(kind):
+    X, y = sample(kind)
+    model = kind().fit(X, y)
+    assert_array_equal(output(pickle.loads(pickle.dumps(model))), output(model))
+    for copy in (dtml.clone(model), base.clone(model)):
+        with pytest.raises(ValueError, match="not been fitted"):
+            copy.predict(X)
+        copy.fit(*sample(kind, 30, "blobs", seed=5))
+        assert_array_equal(output(copy.fit(X, y)), output(model))
+
+
+@every_learner
+def test_lists_and_frames_are_accepted(kind):
+    X, y = sample(kind)
+    expected, frame = output(kind().fit(X, y)), pd.DataFrame(X, columns=["a", "b"], index=range(80, 0, -1))
+    assert_allclose(output(kind().fit(X.tolist(), y.tolist()), QUERIES.tolist()), expected)
+    model = kind().fit(frame, pd.Series(y))
+    assert_allclose(output(model), expected)
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[["b", "a"]])
+
+
+@every_learner
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_rows_does_not_matter(kind, seed):
+    X, y = sample(kind, seed=seed)
+    X = X.round()  # full of ties
+    order = np.random.default_rng(seed).permutation(len(y))
+    assert_allclose(output(kind().fit(X[order], y[order]), X), output(kind().fit(X, y), X), atol=1e-8)
+
+
+@every_learner
+def test_weights_of_one_and_of_zero(kind):
+    X, y = sample(kind)
+    assert_allclose(output(kind().fit(X, y, np.ones(80))), output(kind().fit(X, y)))
+    assert_allclose(output(kind().fit(X, y, np.arange(80) < 50)), output(kind().fit(X[:50], y[:50])))
+
+
+@every_learner
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda X, y: (np.where(X > 2, np.nan, X), y), r"X\[\d+, \d\] is missing.*Impute"),
+        (lambda X, y: (np.where(X > 2, np.inf, X), y), "infinite"),
+        (lambda X, y: (X[:0], y[:0]), "empty"),
+        (lambda X, y: (X[:, 0], y), r"reshape\(-1, 1\)"),
+        (lambda X, y: (X, y[:-1]), "each of the 80 rows"),
+        (lambda X, y: ([[1, "red"]] * 80, y), "text 'red'.*OneHot"),
+        (lambda X, y: ([[1, 2], [3]], y[:2]), "differ in length"),
+        (lambda X, y: (X, [None, *y[1:]]), r"y\[0\] is missing"),
+        (lambda X, y: (X, y, -np.ones(80)), "sample_weight must not be negative"),
+        (lambda X, y: (X, y, np.ones(3)), "sample_weight needs one entry"),
+    ],
+)
+def test_bad_training_data_is_named(kind, spoil, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        kind().fit(*spoil(*sample(kind)))
+
+
+@every_learner
+def test_bad_queries_are_named(kind):
+    model = kind().fit(*sample(kind))
+    with pytest.raises(ValueError, match=r"3 columns.*fitted on 2"):
+        model.predict(np.zeros((4, 3)))
+    with pytest.raises(ValueError, match="missing"):
+        model.predict([[0, np.nan]])
+
+
+@every_learner
+def test_inside_scikit_learn(kind):
+    X, y = sample(kind, 120)
+    steps = pipeline.make_pipeline(preprocessing.StandardScaler(), kind())
+    assert model_selection.cross_val_score(steps, X, y, cv=3, error_score="raise").min() > 0.55
+    grid = {name: [value] for name, value in kind().get_params().items()}
+    search = model_selection.GridSearchCV(kind(), grid, cv=3, error_score="raise").fit(X, y)
+    assert_array_equal(search.predict(X), kind().fit(X, y).predict(X))
+
+
+@every_regressor
+def test_a_regressors_score_is_r_squared(kind):
+    (X, y), (X_new, y_new) = sample(kind), sample(kind, seed=1)
+    model, weights = kind().fit(X, y), np.linspace(1, 3, 80)
+    expected = metrics.r2_score(y_new, model.predict(X_new), sample_weight=weights)
+    assert model.score(X_new, y_new, weights) == pytest.approx(expected)
+
+
+@every_classifier
+@pytest.mark.parametrize("names", [(0, 1), (1, -1), (True, False), ("spam", "ham"), (2.5, 0.5)])
+def test_labels_come_back_as_given(kind, names):
+    X, y = sample(kind, shape="blobs")
+    model = kind().fit(X, np.where(y == "A", *names))
+    assert model.classes_.tolist() == model.actions_.tolist() == sorted(names)
+    expected = np.where(kind().fit(X, y).predict(QUERIES) == "A", *names)
+    assert_array_equal(model.predict(QUERIES), expected, strict=True)
+
+
+@every_classifier
+def test_a_single_class(kind):
+    model = kind().fit(QUERIES[:10], ["only"] * 10)
+    assert set(model.predict(QUERIES)) == {"only"}
+
+
+@every_classifier
+def test_measurements_are_not_classes(kind):
+    with pytest.raises(ValueError, match="Use a regressor"):
+        kind().fit(QUERIES, QUERIES[:, 0])
+
+
+@every_classifier
+def test_score_follows_the_loss(kind):
+    X, y = sample(kind, shape="blobs")
+    plain, costly = kind().fit(X, y), kind(loss=[[0, 1], [5, 0]]).fit(X, y)
+    assert plain.score(X, y) == pytest.approx(metrics.accuracy_score(y, plain.predict(X)))
+    assert plain.score(X, ["unseen"] * 80) == 0
+    table = metrics.confusion_matrix(y, costly.predict(X))
+    assert costly.score(X, y) == pytest.approx(1 - (table[0, 1] + 5 * table[1, 0]) / 80)
+
+
+@every_classifier
+def test_named_outcomes_match_by_name_and_currency_does_not_matter(kind):
+    X, y = sample(kind, shape="blobs")
+    matrix = np.array([[0, 1], [4.5, 0]])
+    expected = kind(loss=matrix.tolist()).fit(X, y).predict(QUERIES)
+    assert (expected == "B").sum() > (kind().fit(X, y).predict(QUERIES) == "B").sum()
+    for loss in (dtml.LossMatrix(matrix[::-1, ::-1], ["B", "A"]), 100 * matrix, matrix + 10):
+        assert_array_equal(kind(loss=loss).fit(X, y).predict(QUERIES), expected)
+    with pytest.raises(ValueError, match="'B' is not among the loss's outcomes"):
+        kind(loss=dtml.LossMatrix(matrix, ["A", "b"])).fit(X, y)
+
+
+@every_plug_in
+def test_a_plug_in_learner_reads_its_loss_when_it_predicts(kind):
+    X, y = sample(kind, shape="blobs")
+    model = kind().fit(X, (y == "B").astype(int))
+    p = model.predict_proba(QUERIES)
+    assert_allclose(p.sum(axis=1), 1)
+    model.set_params(loss=dtml.LossMatrix([[0, 1, 0.3], [1, 0, 0.3]], [0, 1], [0, 1, "ask"]))
+    assert model.actions_.dtype == object
+    assert model.predict(QUERIES).tolist() == [0 if q < 0.3 else 1 if q > 0.7 else "ask" for q in p[:, 1]]
+    with pytest.raises(ValueError, match="actions need names"):
+        model.set_params(loss=[[0, 1, 0.3], [1, 0, 0.3]]).predict(QUERIES)
+
+
+@every_plug_in
+def test_the_loss_may_name_a_class_that_the_sample_lacks(kind):
+    X, y = sample(kind, shape="blobs")
+    model = kind(loss=dtml.LossMatrix.zero_one(["C", "A", "B"])).fit(X, y)
+    assert model.actions_.tolist() == ["C", "A", "B"]
+    assert_array_equal(model.predict(QUERIES), kind().fit(X, y).predict(QUERIES))
+    assert model.score(X[:1], ["C"]) == 0
+
+
+@every_learner
+def test_no_true_risk_is_below_the_bayes_risk(kind):
+    problem = dtml.gallery("blobs") if kind in CLASSIFIERS else dtml.CurveProblem(lambda x: 2 * x)
+    model = kind().fit(*problem.sample(150))
+    assert problem.bayes_risk() <= problem.risk(model) < 1.6 * problem.bayes_risk()

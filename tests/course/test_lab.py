@@ -1,0 +1,147 @@
+"""`dtml lab` for real, and a lesson worked in it with Chromium."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from dtml.course.stills import VIEW
+
+pytestmark = pytest.mark.xdist_group("lab")
+PATIENCE = 120  # seconds; only a failure waits this long
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+    return result
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    folder, log = home / "my λ lessons", home / "log"
+    # A user's own configuration must not be able to open the course up. (127.0.0.2 is loopback too.)
+    careless = {"ServerApp": {"ip": "127.0.0.2", "token": ""}, "PasswordIdentityProvider": {"token": ""}}
+    (home / "jupyter_server_config.json").write_text(json.dumps(careless))
+    env = os.environ | dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"], str(home))
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    with log.open("w") as file:
+        command = [sys.executable, "-m", "dtml", "lab", folder, "--no-browser", "--port", str(port)]
+        server = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+
+    def address():
+        text = log.read_text(errors="replace")
+        assert server.poll() is None, text
+        return re.search(r"(http://127\.0\.0\.1:\d+)/lab\S*\?token=(\w+)", text)
+
+    try:
+        found = eventually(address)
+        yield SimpleNamespace(url=found[0], origin=found[1], token=found[2], folder=folder, home=home)
+    finally:
+        server.terminate()
+        server.wait(PATIENCE)
+
+
+@pytest.fixture
+def page():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("DTML_BROWSER") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        reason = "Chromium is not installed. Put it on PATH, or its path in DTML_BROWSER."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        page = browser.new_page(viewport={"width": 1400, "height": 1000})
+        page.set_default_timeout(1000 * PATIENCE)
+        expect.set_options(timeout=1000 * PATIENCE)
+        yield page
+        browser.close()
+
+
+def test_it_listens_on_loopback_and_wants_its_token(lab):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        direct.open(f"{lab.origin}/api/contents")
+    with direct.open(f"{lab.origin}/api/contents?token={lab.token}") as reply:
+        assert "00_start_here.ipynb" in [entry["name"] for entry in json.load(reply)["content"]]
+    (info,) = lab.home.glob("runtime/jpserver-*.json")
+    assert json.loads(info.read_bytes())["hostname"] == "127.0.0.1"
+
+
+def test_a_student_works_lesson_00(lab, page):
+    elsewhere = []
+    page.route(
+        re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda r: (elsewhere.append(r.request.url), r.abort())
+    )
+    page.goto(lab.url)
+    page.get_by_role("heading", name="A first look at the truth").scroll_into_view_if_needed()
+    expect(page.locator(".jp-RenderedImage img").first).to_be_attached()  # the still, before anything has run
+    expect(page.get_by_text("| Idle")).to_be_visible()
+
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
+    explorer = page.locator(".dtml-picture")
+    expect(page.locator(".jp-InputPrompt").get_by_text("[6]:")).to_be_attached()
+    page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 900)")
+    picture = explorer.locator("img")
+    picture.scroll_into_view_if_needed()
+    expect(explorer).to_contain_text("training risk 0.000")
+
+    def frame():
+        """The pixels that the browser has decoded."""
+        return picture.evaluate("""async image => {
+            await image.decode().catch(() => {});
+            const canvas = Object.assign(document.createElement("canvas"), {width: 450, height: 218});
+            canvas.getContext("2d").drawImage(image, 0, 0, 450, 218);
+            return image.complete && image.naturalWidth ? canvas.toDataURL() : null;
+        }""")
+
+    start = eventually(frame)
+    handle = page.locator(".widget-slider .noUi-handle").first
+    handle.hover()
+    page.mouse.down()
+    box = handle.bounding_box()
+    page.mouse.move(box["x"] + 500, box["y"], steps=25)
+    page.mouse.up()
+    expect(page.locator(".widget-readout").first).to_have_text("99")
+    expect(explorer).to_contain_text("true risk 0.199")  # a fast drag ends on the last value
+    eventually(lambda: frame() not in (None, start))
+
+    page.get_by_role("button", name="Reset").click()
+    eventually(lambda: frame() == start)
+
+    size = picture.bounding_box()
+    picture.click(position={"x": 0.40 * size["width"], "y": 0.55 * size["height"]})  # an A among the Bs
+    stale = eventually(lambda: (now := frame()) != start and now)
+    eventually(
+        lambda: frame() not in (None, start, stale)
+    )  # the grey curve is refilled with no further event
+
+    before = (lab.folder / "00_start_here.ipynb").read_bytes()
+    page.keyboard.press("ControlOrMeta+s")
+    saved = eventually(
+        lambda: (
+            (now := (lab.folder / "00_start_here.ipynb").read_bytes()) != before
+            and b"nbformat_minor" in now
+            and now
+        )
+    )
+    assert b"image/png" in saved
+    assert VIEW.encode() not in saved
+    assert b'"output_type": "error"' not in saved
+    assert elsewhere == []

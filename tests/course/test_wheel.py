@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_a_wheel_carries_the_lessons_and_their_data(tmp_path):
+    build = [
+        sys.executable,
+        "-m",
+        "build",
+        "--no-isolation",
+        "--outdir",
+        tmp_path,
+        ROOT,
+    ]  # by way of an sdist
+    subprocess.run(build, check=True, capture_output=True)
+    site, folder = tmp_path / "site", tmp_path / "lessons"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    assert (site / "dtml" / "_data" / "notices" / "river.txt").exists()
+
+    def python(*words):
+        env = {**os.environ, "PYTHONPATH": str(site)}
+        return subprocess.check_output([sys.executable, *words], cwd=tmp_path, env=env, text=True)
+
+    python("-m", "dtml", "init", folder)
+    assert {path.name for path in folder.glob("*.ipynb")} == {
+        path.name for path in ROOT.glob("notebooks/*.ipynb")
+    }
+    script = (
+        "import dtml; from dtml.base.files import bundled;"
+        "dtml.explore(dtml.LogisticRegression(), on=dtml.load('german_credit')); print(bundled('data'))"
+    )
+    assert Path(python("-c", script).strip()) == (site / "dtml" / "_data").resolve()
