@@ -116,7 +116,10 @@ def _buttons(values: tuple[Any, ...], label: str, width: str = "initial") -> Any
     if len(values) > 4 or sum(len(text) for text, _ in options) > 32:
         return ipywidgets.Dropdown(options=options, description=label, style=style)
     return ipywidgets.ToggleButtons(
-        options=options, description=label, style={**style, "button_width": "auto"}
+        options=options,
+        description=label,
+        style={**style, "button_width": "auto"},
+        layout={"display": "flex"},
     )
 
 
@@ -130,7 +133,7 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
     look = {
         "description": label,
         "style": {"description_width": f"{label_width}px"},
-        "layout": {"width": "420px"},
+        "layout": {"width": "440px"},
     }
     if control.kind == "log":
         low, high = np.log10([values[0], values[-1]])

@@ -64,7 +64,7 @@ class Explorer:
     def _build_widgets(self) -> None:
         longest = max((len(label_of(*item)) for item in self._declared.items() if item[1].numeric), default=0)
         self.controls = {
-            name: make_widget(name, control, 8 + round(6.8 * longest))
+            name: make_widget(name, control, 12 + round(6.4 * longest))
             for name, control in self._declared.items()
         }
         self._start = self._values()
