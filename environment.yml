@@ -10,6 +10,7 @@ dependencies:
   - matplotlib-base>=3.9
   - numpy>=2.0
   - pillow>=10
+  - tqdm>=4.66
   - pip
   - pip:
       - .

@@ -34,9 +34,15 @@ class _Neighbors(Estimator):
             check_choice("metric, if it is not a function of two rows,", self.metric, METRICS)
         check_choice("weights", self.weights, ("uniform", "distance"))
         self.X_, self.sample_weight_, self.k_ = X, sample_weight, min(check_count("k", self.k), len(X))
-        if self.k_ < self.k:
-            message = f"k was cut from {self.k} to {self.k_}, the number of training examples."
+        if message := self._path_note("k", self.k):
             warnings.warn(message, FitWarning, stacklevel=3)
+
+    def _path_note(self, name: str, k: int) -> str:
+        return (
+            f"k was cut from {k} to {len(self.X_)}, the number of training examples."
+            if k > len(self.X_)
+            else ""
+        )
 
     def _votes(self, X: Any) -> Iterator[Array]:
         """For each block of queries, the say that each training example has: (queries, examples)."""
@@ -85,10 +91,11 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
         counts = np.concatenate([votes @ self._ballots for votes in self._votes(X)])
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
-    def _proba_path(self, name: str, values: Sequence[int], X: Any) -> Array | None:
-        """predict_proba for many k from one sort: (values, n, classes). None if there is no such shortcut."""
-        if name != "k" or self.weights != "uniform":
-            return None
+    def _has_path(self, name: str) -> bool:
+        return name == "k" and self.weights == "uniform"
+
+    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """predict_proba for many k from one sort: (values, n, classes)."""
         ks = np.minimum(values, len(self.X_))
         ballots = self._ballots * self.sample_weight_[:, None]
         blocks = []

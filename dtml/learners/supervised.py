@@ -21,16 +21,40 @@ from dtml.decision.losses import as_loss_matrix, as_regression_loss, own_loss
 from dtml.decision.matrix import LossMatrix
 
 
-class PlugInClassifier(Estimator, ABC):
-    """Estimate P(y | x), and take the Bayes action as if the estimate were the truth.
-
-    `loss` is a LossMatrix, or nested lists in the order of `classes_`; None is 0/1. It is read when
-    predicting, so new costs need no new fit.
-    """
+class Classifier(Estimator, ABC):
+    """`loss` is a LossMatrix, or nested lists in the order of `classes_`. None is 0/1 loss."""
 
     _role = "classifier"
     loss: Any
     classes_: Array
+
+    @abstractmethod
+    def predict(self, X: Any) -> Array: ...
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """1 − the mean loss. Under 0/1 loss that is the accuracy."""
+        predictions = self.predict(X)
+        labels, loss = as_labels(y, len(predictions)), own_loss(self)
+        losses = loss(labels, predictions) if isinstance(loss, LossMatrix) else labels != predictions
+        return 1 - float(np.average(losses, weights=as_weights(sample_weight, len(labels))))
+
+    def _fit_sample(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array]:
+        """X, each row's position in `classes_`, and the weights. Rows of weight 0 are left out."""
+        features = as_features(X, allow_nan=self._allow_nan)
+        labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
+        if holds_measurements(labels):
+            raise ValueError(f"y holds measurements such as {labels[0]:g}, not classes. Use a regressor.")
+        classes, codes = np.unique(labels[weights > 0], return_inverse=True)
+        as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
+        self.classes_ = classes
+        return self._fit_features(X)[weights > 0], codes, weights[weights > 0]
+
+
+class PlugInClassifier(Classifier):
+    """Estimate P(y | x), and take the Bayes action as if the estimate were the truth.
+
+    The loss is read when predicting, so new costs need no new fit.
+    """
 
     @abstractmethod
     def predict_proba(self, X: Any) -> Array:
@@ -45,23 +69,66 @@ class PlugInClassifier(Estimator, ABC):
     def actions_(self) -> Array:
         return label_array(as_loss_matrix(self.loss, self.classes_).actions)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """1 − the mean loss. Under 0/1 loss that is the accuracy."""
-        predictions = self.predict(X)
-        labels, loss = as_labels(y, len(predictions)), own_loss(self)
-        losses = loss(labels, predictions) if isinstance(loss, LossMatrix) else labels != predictions
-        return 1 - float(np.average(losses, weights=as_weights(sample_weight, len(labels))))
+
+class DirectClassifier(Classifier):
+    """Learn the rule itself. With no probabilities to plug in, the costs become weights on the examples.
+
+    An example's weight is what a wrong answer costs beyond the right one, scaled to mean 1 so that the
+    currency does not matter. New costs need a new fit.
+    """
+
+    @abstractmethod
+    def decision_function(self, X: Any) -> Array:
+        """With two classes, a score that is positive for the second, (n,). Otherwise (n, classes)."""
+
+    def predict(self, X: Any) -> Array:
+        """The class with the highest score for each row."""
+        return self._label(self.decision_function(X))
+
+    def _label(self, scores: Array) -> Array:
+        """A tie goes to the first of `classes_`."""
+        return np.asarray(
+            self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+        )
+
+    @property
+    def actions_(self) -> Array:
+        return self.classes_
 
     def _fit_sample(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array]:
-        """X, each row's position in `classes_`, and the weights. Rows of weight 0 are left out."""
-        features = as_features(X)
-        labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
-        if holds_measurements(labels):
-            raise ValueError(f"y holds measurements such as {labels[0]:g}, not classes. Use a regressor.")
-        classes, codes = np.unique(labels[weights > 0], return_inverse=True)
-        as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
-        self.classes_ = classes
-        return self._fit_features(X)[weights > 0], codes, weights[weights > 0]
+        features, codes, weights = super()._fit_sample(X, y, sample_weight)
+        regret = self._regrets()[codes]
+        return features, codes, weights * regret / np.average(regret, weights=weights)
+
+    def _regrets(self) -> Array:
+        """For each class, the cost of a wrong answer minus that of the right one."""
+        loss, count = as_loss_matrix(self.loss, self.classes_), len(self.classes_)
+        refusal = (
+            f"{type(self).__name__} turns costs into weights on the examples, and weights cannot express"
+        )
+        remedy = "Use a learner with predict_proba, such as LogisticRegression."
+        outcomes = getattr(self.loss, "outcomes", None) or loss.outcomes or ()
+        for action in loss.actions or ():
+            if action not in outcomes:
+                raise ValueError(f"{refusal} the extra action {action!r}. {remedy}")
+        if count == 1:
+            return np.ones(1)
+        square = loss.matrix[:, loss.action_index(self.classes_)]
+        regrets = (square - np.diag(square)[:, None])[~np.eye(count, dtype=bool)].reshape(count, -1)
+        for label, row in zip(self.classes_.tolist(), regrets, strict=True):
+            if row.min() <= 0:
+                raise ValueError(
+                    f"{refusal} that a mistake on {label!r} costs no more than being right. {remedy}"
+                )
+            if np.ptp(row) > 1e-9 * row.max():
+                raise ValueError(f"{refusal} that the mistakes on {label!r} differ in cost. {remedy}")
+        return np.asarray(regrets[:, 0])
+
+
+def signed_targets(codes: Array, classes: int) -> Array:
+    """±1 targets, a column per score: second against first for two classes, else each against the rest."""
+    targets = np.where(codes[:, None] == np.arange(classes), 1.0, -1.0)
+    return targets[:, 1:] if classes == 2 else targets
 
 
 class Regressor(Estimator, ABC):

@@ -13,7 +13,7 @@ from dtml.plots.charts import dot
 from dtml.plots.classes import bayes_boundary, fill_regions, frame, posterior_lines, sample
 from dtml.plots.decisions import decision_table
 from dtml.plots.regression import examples, outcome_limits
-from dtml.plots.style import BAYES, GREY, GUIDE, INK, WINE, finish, looks, pale
+from dtml.plots.style import BAYES, GREY, GUIDE, INK, WINE, Look, finish, looks, pale
 from dtml.problems.curve import CurveProblem
 from dtml.problems.mixture import GaussianMixtureProblem
 from dtml.widgets.study import Fit
@@ -40,6 +40,9 @@ def draw_classifier(ax: Axes, fit: Fit, loss: LossMatrix, clicked: int) -> None:
             posterior_lines(ax, arena.problem)
     elif clicked:
         _ring(ax, *trial.X[-clicked:].T)
+    if len(arena.names) == 2 and hasattr(fit.model, "support_"):
+        look: Look = {"markerfacecolor": "none", "markeredgecolor": INK, "markeredgewidth": 0.7}
+        ax.plot(*trial.X[fit.model.support_].T, "o", markersize=7.5, label="support vectors", **look)
     if isinstance(arena.problem, GaussianMixtureProblem):
         bayes_boundary(ax, arena.problem, loss)
     finish(ax, settings, title="sample and decisions")
@@ -77,7 +80,7 @@ def draw_regressor(ax: Axes, fit: Fit, clicked: int) -> None:
 
 def _ring(ax: Axes, x: Array, y: Array) -> None:
     """Mark the points that the user added."""
-    ax.plot(x, y, "o", markersize=12, markerfacecolor="none", markeredgecolor=INK)
+    ax.plot(x, y, "s", markersize=12, markerfacecolor="none", markeredgecolor=INK)
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def explore(
     other with a `loss` is. One with no `loss` takes the Bayes action under its `predict_proba`.
 
     On a data set, 30% of the rows are held out, and the features are imputed, scaled and encoded on the
-    training rows (unless the learner is a Pipeline, which does its own). *New sample* splits again.
+    training rows (unless the learner is a Pipeline, or takes `discrete=`). *New sample* splits again.
     """
     if isinstance(learner, type):
         raise TypeError(f"explore needs a learner, not its class. Add brackets: {learner.__name__}().")
@@ -75,7 +75,14 @@ class StandardView:
         if start is not None and "loss" in ranges:
             raise ValueError("To put a classifier's loss on sliders, use costs=True.")
         self.costs = None if start is None else CostSliders(start, costs)
-        self.arena = Arena(on, start.outcomes if start else None, prepare=not isinstance(learner, Pipeline))
+        reads_raw_columns = isinstance(learner, Pipeline) or hasattr(learner, "discrete")
+        if (
+            isinstance(on, Dataset)
+            and not isinstance(learner, Pipeline)
+            and getattr(learner, "discrete", None) == ()
+        ):
+            learner = clone(learner, discrete=on.discrete)
+        self.arena = Arena(on, start.outcomes if start else None, prepare=not reads_raw_columns)
         takes_loss = start is not None and not isinstance(getattr(learner, "loss", ""), str)
         we_decide = costs and not takes_loss and hasattr(learner, "predict_proba")
         self.plug_in = start is not None and (we_decide or _decides_by_plug_in(learner))

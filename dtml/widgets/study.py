@@ -16,7 +16,7 @@ from dtml.evaluation.held_out import RiskEstimate, estimate_mean
 from dtml.widgets.arena import Arena, Points, Trial
 
 CURVE_POINTS = 25  # where each one costs a fit
-PATH_POINTS = 200  # where one fit gives them all
+PATH_POINTS = 100  # where one fit gives them all
 PATH_ROWS = 2048  # inputs to a step
 
 
@@ -56,15 +56,23 @@ class Fit:
         self._said: dict[str, Any] = {}
         self._mass: dict[str, Array] = {}
         self._risk: dict[str, RiskEstimate] = {}
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            model.fit(trial.inputs["train"].copy(), trial.y.copy())
-        self.warnings = list(caught)
+        self.warnings: list[warnings.WarningMessage] = []
         lost = [outcome for outcome in arena.outcomes or () if outcome not in trial.y]
         self.note = f"The sample has no example of {listing(lost)}." if lost else ""
 
-    def remember(self, part: str, p: Array) -> None:
-        """Store probabilities, with a column of zeros for any class that the sample lacks."""
+    def train(self) -> "Fit":
+        with warnings.catch_warnings(record=True) as self.warnings:
+            warnings.simplefilter("always")
+            self.model.fit(self.trial.inputs["train"].copy(), self.trial.y.copy())
+        return self
+
+    def remember(self, part: str, answers: Array) -> None:
+        """Store a plug-in learner's probabilities, or another's predictions."""
+        said = self._for_all_classes(answers) if self._plug_in else answers
+        self._said[part] = Opinions.of(said) if self.arena.outcomes else said
+
+    def _for_all_classes(self, p: Array) -> Array:
+        """With a column of zeros for any class that the sample lacks."""
         outcomes = self.arena.outcomes or ()
         classes = getattr(self.model, "classes_", None)
         if p.ndim != 2:
@@ -73,17 +81,14 @@ class Fit:
         full[
             :, positions(np.unique(self.trial.y) if classes is None else classes, outcomes, "the classes")
         ] = p
-        self._said[part] = Opinions.of(full)
+        return full
 
     def said(self, part: str) -> Any:
         """Opinions from a classifier, or a regressor's predictions."""
         if part not in self._said:
             X = self.trial.inputs[part].copy()
-            if self._plug_in:
-                self.remember(part, np.asarray(self.model.predict_proba(X)))
-            else:
-                predictions = apply_rule(self.model, X)
-                self._said[part] = Opinions.of(predictions) if self.arena.outcomes else predictions
+            answers = self.model.predict_proba(X) if self._plug_in else apply_rule(self.model, X)
+            self.remember(part, np.asarray(answers))
         return self._said[part]
 
     def table(self, part: str, loss: LossMatrix) -> Array:
@@ -126,24 +131,24 @@ class Study:
         self.settings = settings
         self._trial: Trial | None = None
         self._fits: dict[Any, Fit] = {}  # those on the curve, and the latest other one
-        self._one_fit = (
-            plug_in and axis != "n" and hasattr(learner, "_proba_path") and len(stops) <= PATH_POINTS
-        )
         self._stops = list(stops)
         spread = np.unique(np.linspace(0, len(stops) - 1, CURVE_POINTS).round().astype(int))
         self.curve = [stops[i] for i in spread]
         self.finished, self.note = False, ""
         self._work = self._fill()
 
+    def _unfitted(self, value: Any) -> Fit:
+        params = {**self.settings, self._axis: value}
+        points: Points = params.pop("points", ())
+        n, seed = params.pop("n"), params.pop("seed")
+        if self._trial is None or self._axis == "n":
+            self._trial = self._arena.trial(n, seed, points)
+        return Fit(clone(self._learner, **params), self._arena, self._trial, self._plug_in)
+
     def fit_at(self, value: Any) -> Fit:
         if value not in self._fits:
-            params = {**self.settings, self._axis: value}
-            points: Points = params.pop("points", ())
-            n, seed = params.pop("n"), params.pop("seed")
-            if self._trial is None or self._axis == "n":
-                self._trial = self._arena.trial(n, seed, points)
             self._fits = {stop: fit for stop, fit in self._fits.items() if stop in self.curve}
-            self._fits[value] = Fit(clone(self._learner, **params), self._arena, self._trial, self._plug_in)
+            self._fits[value] = self._unfitted(value).train()
         return self._fits[value]
 
     def refill(self) -> Iterator[None]:
@@ -157,7 +162,7 @@ class Study:
             raise
 
     def _fill(self) -> Iterator[None]:
-        if self._one_fit:
+        if self._has_path():
             yield from self._fill_from_one_fit()
         for value in list(self.curve):
             try:
@@ -171,16 +176,27 @@ class Study:
             yield
         self.finished = True
 
+    def _has_path(self) -> bool:
+        """Whether the fit at the largest value contains all the others. See docs/adding-a-learner.md."""
+        model = self._unfitted(self._stops[-1]).model
+        # A subclass may predict in some other way than the path that it inherits.
+        ours = type(model).__module__.startswith("dtml.") and hasattr(model, "_has_path")
+        return ours and len(self._stops) <= PATH_POINTS and bool(model._has_path(self._axis))
+
     def _fill_from_one_fit(self) -> Iterator[None]:
-        first = self.fit_at(self._stops[0])
-        for part, X in first.trial.inputs.items():
+        largest = self.fit_at(self._stops[-1])
+        yield
+        model = largest.model
+        fits = [Fit(model, self._arena, largest.trial, self._plug_in) for _ in self._stops]
+        for part, X in largest.trial.inputs.items():
             blocks = []
             for start in range(0, len(X), PATH_ROWS):
-                blocks.append(first.model._proba_path(self._axis, self._stops, X[start : start + PATH_ROWS]))
-                if blocks[-1] is None:
-                    return
+                blocks.append(model._path(self._axis, self._stops, X[start : start + PATH_ROWS]))
                 yield
-            self.curve = self._stops
-            for i, value in enumerate(self._stops):
-                self.fit_at(value).remember(part, np.concatenate([block[i] for block in blocks]))
+            for i, fit in enumerate(fits):
+                fit.remember(part, np.concatenate([block[i] for block in blocks]))
                 yield
+        for value, fit in zip(self._stops, fits, strict=True):
+            if hasattr(model, "_path_note"):
+                fit.note = f"{fit.note} {model._path_note(self._axis, value)}".strip()
+        self.curve, self._fits = list(self._stops), dict(zip(self._stops, fits, strict=True))

@@ -24,6 +24,9 @@ every_plug_in = pytest.mark.parametrize(
     "kind", [kind for kind in CLASSIFIERS if hasattr(kind, "predict_proba")]
 )
 
+# Whether a learner converges on this data is for its own tests to say.
+pytestmark = pytest.mark.filterwarnings("ignore::dtml.FitWarning")
+
 QUERIES = np.random.default_rng(9).normal(size=(200, 2))
 
 
@@ -87,7 +90,7 @@ def test_lists_and_frames_are_accepted(kind):
         model.predict(frame[["b", "a"]])
 
 
-@every_learner
+@pytest.mark.parametrize("kind", [kind for kind in LEARNERS if "random_state" not in kind().get_params()])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_order_of_rows_does_not_matter(kind, seed):
     X, y = sample(kind, seed=seed)

@@ -59,7 +59,7 @@ def test_tied_neighbours_share_the_last_vote_whatever_the_units():
 @pytest.mark.parametrize("decimals", [0, 6])
 def test_all_k_from_one_sort_equals_one_fit_per_k(decimals):
     points, queries, ks = X.round(decimals), QUERIES[:60].round(decimals), [1, 2, 7, 30]
-    path = KNNClassifier().fit(points, LABELS, TARGETS)._proba_path("k", ks, queries)
+    path = KNNClassifier().fit(points, LABELS, TARGETS)._path("k", ks, queries)
     assert_allclose(path, [KNNClassifier(k).fit(points, LABELS, TARGETS).predict_proba(queries) for k in ks])
 
 

@@ -44,7 +44,9 @@ def test_the_bank(lesson, seed):
         refused, bad = p > threshold, credit.y == "bad"
         return np.mean(refused == bad), np.mean(refused & ~bad) + beta * np.mean(bad & ~refused)
 
-    lesson.says("about three times in four", "about three times in five", "by more than a third", "700 turned out")
+    lesson.says(
+        "about three times in four", "about three times in five", "by more than a third", "700 turned out"
+    )
     (accurate, dear), (inaccurate, cheap) = judge(1 / 2), judge(1 / 6)
     assert (accurate, inaccurate) == pytest.approx((0.75, 0.6), abs=0.04)
     assert 1 - cheap / dear > 1 / 3
