@@ -34,6 +34,9 @@ def install(extra: str) -> None:
     elif run(sys.executable, "-m", "venv", "--clear", ENV):
         sys.exit("Could not make an environment. On Debian or Ubuntu, run: sudo apt install python3-venv")
     if run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", "." + extra) == 0:
+        # pip links to this folder by its full name, which Python misreads if it has letters like é or λ.
+        for link in ENV.glob("**/site-packages/*dtml*.pth"):
+            link.write_text(os.path.relpath(ROOT, link.parent))
         STAMP.write_text(wanted + extra)
         return
     # pip downloads everything before it changes anything, so what worked offline usually still does.

@@ -18,12 +18,15 @@ def start(tmp_path, monkeypatch):
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     module.ran, module.pip = [], lambda: 0
+    module.link = module.ENV / "lib" / "site-packages" / "_editable_impl_dtml.pth"
 
     def run(*command):
         module.ran.append(command[2] if command[1] == "-m" else "probe")
         if command[2] == "venv":
             module.PYTHON.parent.mkdir(parents=True, exist_ok=True)
             module.PYTHON.touch()
+            module.link.parent.mkdir(parents=True, exist_ok=True)
+            module.link.write_text(str(module.ROOT), encoding="utf-8")
         return module.pip() if command[2] == "pip" else 0
 
     module.run = run
@@ -48,6 +51,13 @@ def test_it_installs_once_and_again_only_when_something_is_missing(start):
     assert commands(start) == ["pip", "dtml"]
     start.PYTHON.unlink()
     assert commands(start) == ["venv", "pip", "dtml"]
+
+
+def test_the_link_to_the_checkout_does_not_spell_out_its_name(start):
+    commands(start)
+    target = start.link.read_text()
+    assert set(target) <= set("./\\")
+    assert (start.link.parent / target).resolve() == start.ROOT
 
 
 def test_an_interrupted_install_starts_afresh(start):
