@@ -149,10 +149,9 @@ class Rule:
             picture = where_it_loses(self.problem, rule, self.loss, self.tolerance)
         except (TypeError, ValueError) as error:
             raise Refused(f"Your rule's predictions could not be scored. {error}") from None
-        score = (
-            f"Your rule's risk is {floor + excess:.{self.digits}f} "
-            f"and the Bayes risk is {floor:.{self.digits}f}: an excess of {excess:.{self.digits}f}."
-        )
+        risk, floor = round(floor + excess, self.digits), round(floor, self.digits)  # so that they add up
+        shown = [f"{value:z.{self.digits}f}" for value in (risk, floor, risk - floor)]
+        score = "Your rule's risk is {} and the Bayes risk is {}: an excess of {}.".format(*shown)
         if excess <= self.tolerance:
             return Verdict("right", score, picture)
         mine = apply_rule(rule, self.problem.nodes[0])

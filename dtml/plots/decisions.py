@@ -42,8 +42,8 @@ def risk_by_input(ax: Axes, problem: FiniteProblem, rule: Any, loss: Any = None,
     X, widths = problem.nodes
     risks, chosen = matrix.conditional_risk(problem.posterior(X)), matrix.action_index(apply_rule(rule, X))
     edges = np.append(0, np.cumsum(widths))
-    for action, colour in zip(actions, colours, strict=True):
-        ax.fill([], [], color=pale(colour, 0.6), label=action_label(action, outcomes))
+    for a in np.unique(chosen):
+        ax.fill([], [], color=pale(colours[a], 0.6), label=action_label(actions[a], outcomes))
     for left, width, a, risk in zip(edges, widths, chosen, risks, strict=False):
         ax.bar(left, risk[a], width, align="edge", color=pale(colours[a], 0.6), edgecolor="white")
         ax.annotate(
