@@ -5,21 +5,23 @@ never matters. A sample weight multiplies an example's vote.
 """
 
 import warnings
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, check_choice, check_count
+from dtml.base.checks import Array, as_weights, check_choice, check_count
 from dtml.base.estimator import Estimator, FitWarning
-from dtml.decision.losses import as_regression_loss
-from dtml.learners.distances import METRICS, Metric, distance_blocks
+from dtml.decision.losses import as_loss_matrix, as_regression_loss
+from dtml.decision.regression import SquaredLoss
+from dtml.learners.distances import METRICS, TIE, Metric, candidate_blocks
 from dtml.learners.supervised import PlugInClassifier, Regressor
 
-TIE = 1e-12  # distances that differ by less than this share differ only by rounding
 
+class _Neighbors(Estimator, ABC):
+    """Below, `index` and `distances` have a row per query: which examples may be near it, and how near."""
 
-class _Neighbors(Estimator):
     def __init__(
         self, k: int = 5, metric: Metric = "euclidean", weights: str = "uniform", loss: Any = None
     ) -> None:
@@ -28,40 +30,105 @@ class _Neighbors(Estimator):
         self.weights = weights
         self.loss = loss
 
-    def _remember(self, X: Array, sample_weight: Array) -> None:
-        """All the training there is."""
+    def _remember(self, X: Array, ballots: Array, weights: Array, sample_weight: Any) -> None:
+        """All the training there is. A row of `ballots` is what that example says when it is asked."""
         if not callable(self.metric):
             check_choice("metric, if it is not a function of two rows,", self.metric, METRICS)
         check_choice("weights", self.weights, ("uniform", "distance"))
-        self.X_, self.sample_weight_, self.k_ = X, sample_weight, min(check_count("k", self.k), len(X))
+        self.X_, self.sample_weight_, self.k_ = X, weights, min(check_count("k", self.k), len(X))
+        self._ballots = weights[:, None] * np.column_stack([np.ones(len(X)), ballots])  # the 1s sum the votes
+        given = weights if sample_weight is None else as_weights(sample_weight, np.size(sample_weight))
+        self._rows = np.flatnonzero(given)  # where the rows of X_ were, before those of weight 0 left
         if message := self._path_note("k", self.k):
             warnings.warn(message, FitWarning, stacklevel=3)
 
-    def _path_note(self, name: str, k: int) -> str:
-        return (
-            f"k was cut from {k} to {len(self.X_)}, the number of training examples."
-            if k > len(self.X_)
-            else ""
-        )
+    def _answer(self, X: Any) -> Array:
+        """Find the neighbours, give them their votes, and count."""
+        blocks = self._candidates(self._new_features(X), self.k_)
+        return np.concatenate([self._count(index, self._votes(near, self.k_)) for index, near in blocks])
 
-    def _votes(self, X: Any) -> Iterator[Array]:
-        """For each block of queries, the say that each training example has: (queries, examples)."""
-        for distances in distance_blocks(self._new_features(X), self.X_, self.metric):
-            votes = _nearest(distances, self.k_)
-            if self.weights == "distance":
-                votes = _closer_counts_more(votes, distances, self.k_)
-            votes *= self.sample_weight_
-            yield votes
+    def _candidates(self, queries: Array, k: int) -> Iterator[tuple[Array, Array]]:
+        return candidate_blocks(queries, self.X_, self.metric, k + 1)  # distance weights need one more
+
+    def _votes(self, distances: Array, k: int) -> Array:
+        votes = _nearest(distances, k)
+        return _closer_counts_more(votes, distances, k) if self.weights == "distance" else votes
+
+    def _count(self, index: Array, votes: Array) -> Array:
+        """Each query's average of the ballots, weighted by the votes: (queries, columns)."""
+        totals = (votes[:, None, :] @ self._ballots[index])[:, 0]
+        return np.asarray(totals[:, 1:] / totals[:, :1])
+
+    def _counts_by_averaging(self) -> bool:
+        return True
+
+    @abstractmethod
+    def _losses(self, answers: Array, rows: Array) -> Array:
+        """What these answers lose on these training examples."""
+
+    def kneighbors(self, X: Any) -> tuple[Array, Array]:
+        """The distances to each row's k nearest examples, and their row numbers in the training data.
+
+        Both have shape (n, k), nearest first. Of examples at exactly the same distance, the earlier is
+        listed first, although in a prediction they are treated alike.
+        """
+        lengths, rows = [], []
+        for index, distances in self._candidates(self._new_features(X), self.k_):
+            order = np.lexsort(np.broadcast_arrays(index, distances))[:, : self.k_]
+            lengths.append(np.take_along_axis(distances, order, axis=1))
+            rows.append(self._rows[np.take_along_axis(index, order, axis=1)])
+        return np.concatenate(lengths), np.concatenate(rows)
+
+    def leave_one_out_risk(self, ks: Iterable[int]) -> Array:
+        """For each k, the mean loss when every training example is predicted from all the others.
+
+        One sort serves all k. The learner's own k plays no part, but its metric, weights and loss do.
+        """
+        self._check_fitted()
+        n = len(self.X_)
+        if not isinstance(ks, Iterable) or not (sizes := [check_count("Each of ks", k) for k in ks]):
+            raise TypeError(f"ks must list some values of k, like [5] or range(1, 30), but it is {ks!r}.")
+        if max(sizes) >= n:
+            raise ValueError(f"ks goes up to {max(sizes)}, but leaving one example out leaves only {n - 1}.")
+        total, done = np.zeros(len(sizes)), 0
+        for index, distances in self._candidates(self.X_, max(sizes) + 1):
+            rows, done = done + np.arange(len(distances)), done + len(distances)
+            index = np.broadcast_to(index, distances.shape)
+            others = index != rows[:, None]  # by position: a duplicate of the example still votes
+            shape = (len(rows), index.shape[1] - 1)
+            answers = self._every_k(index[others].reshape(shape), distances[others].reshape(shape), sizes)
+            total += self._losses(answers, rows) @ self.sample_weight_[rows]
+        return np.asarray(total / self.sample_weight_.sum())
+
+    def _every_k(self, index: Array, distances: Array, ks: Sequence[int]) -> Array:
+        """The answers for many k from one sort: (ks, queries, columns)."""
+        index, distances = _nearest_first(index, distances, max(ks) + 1)
+        if self.weights == "distance" or not self._counts_by_averaging():
+            return np.array([self._count(index, self._votes(distances, k)) for k in ks])
+        totals = _running_sums(self._ballots.T.take(index, axis=1), distances)[:, :, np.subtract(ks, 1)]
+        return np.asarray(totals[1:] / totals[0]).T
+
+    def _has_path(self, name: str) -> bool:
+        return name == "k"
+
+    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        ks = [min(k, len(self.X_)) for k in values]
+        blocks = self._candidates(self._new_features(X), max(ks))
+        return np.concatenate([self._every_k(index, distances, ks) for index, distances in blocks], axis=1)
+
+    def _path_note(self, name: str, k: int) -> str:
+        n = len(self.X_)
+        return f"k was cut from {k} to {n}, the number of training examples." if k > n else ""
 
 
 def _nearest(distances: Array, k: int) -> Array:
     """1 for each of the k nearest, 0 for the others, and a fraction for those tied at the edge."""
     radius = np.partition(distances, k - 1, axis=1)[:, k - 1, None]
     votes = (distances <= radius * (1 + TIE)).astype(float)
-    for row in np.flatnonzero(votes.sum(axis=1) > k):
-        inside = distances[row] < radius[row] * (1 - TIE)
-        edge = (votes[row] > 0) & ~inside
-        votes[row, edge] = (k - inside.sum()) / edge.sum()
+    tied = np.flatnonzero(votes.sum(axis=1) > k)
+    inside = distances[tied] < radius[tied] * (1 - TIE)
+    edge = votes[tied] - inside
+    votes[tied] = inside + edge * ((k - inside.sum(axis=1)) / edge.sum(axis=1))[:, None]
     return np.asarray(votes)
 
 
@@ -73,6 +140,29 @@ def _closer_counts_more(votes: Array, distances: Array, k: int) -> Array:
     return np.where(weighted.any(axis=1, keepdims=True), weighted, votes)  # uniform if all weights vanish
 
 
+def _nearest_first(index: Array, distances: Array, k: int) -> tuple[Array, Array]:
+    """Sort each row, and cut off what lies beyond every row's k-th place and its ties."""
+    order = np.argsort(distances, axis=1)
+    ranked = np.take_along_axis(distances, order, axis=1)
+    width = (ranked <= ranked[:, :k][:, -1:] * (1 + TIE)).any(axis=0).sum()
+    return np.take_along_axis(index, order[:, :width], axis=1), ranked[:, :width]
+
+
+def _running_sums(terms: Array, distances: Array) -> Array:
+    """Sum `terms` (columns, queries, neighbours) over the first neighbour, the first two, and so on.
+
+    Tied neighbours each take their group's average, which is the same as sharing the votes.
+    """
+    farther = np.ones(distances.shape, dtype=bool)
+    farther[:, 1:] = distances[:, 1:] > distances[:, :-1] * (1 + TIE)
+    tied = ~farther.all(axis=1)
+    group = np.cumsum(farther[tied]) - 1
+    for column in terms:
+        averages = np.bincount(group, column[tied].ravel()) / np.bincount(group)
+        column[tied] = averages[group].reshape(-1, distances.shape[1])
+    return np.cumsum(terms, axis=2)
+
+
 class KNNClassifier(_Neighbors, PlugInClassifier):
     """Estimate P(y | x) by the classes' shares among the k nearest examples, then take the Bayes action.
 
@@ -82,42 +172,17 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, codes, weights = self._fit_sample(X, y, sample_weight)
-        self._remember(X, weights)
-        self._ballots = np.eye(len(self.classes_))[codes]  # a row per example, with a 1 under its class
+        X, self._codes, weights = self._fit_sample(X, y, sample_weight)
+        ballots = np.eye(len(self.classes_))[self._codes]  # a row per example, with a 1 under its class
+        self._remember(X, ballots, weights, sample_weight)
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        counts = np.concatenate([votes @ self._ballots for votes in self._votes(X)])
-        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+        return self._answer(X)
 
-    def _has_path(self, name: str) -> bool:
-        return name == "k" and self.weights == "uniform"
-
-    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
-        """predict_proba for many k from one sort: (values, n, classes)."""
-        ks = np.minimum(values, len(self.X_))
-        ballots = self._ballots * self.sample_weight_[:, None]
-        blocks = []
-        for distances in distance_blocks(self._new_features(X), self.X_, self.metric):
-            order = np.argsort(distances, axis=1)[:, : ks.max() + 1]
-            counts = np.cumsum(ballots.T[:, order], axis=2)[:, :, ks - 1]
-            ranked = np.take_along_axis(distances, order, axis=1)
-            tied = (ranked[:, 1:] <= ranked[:, :-1] * (1 + TIE)).any(axis=1)
-            for row in np.flatnonzero(tied):
-                counts[:, row] = _counts_with_ties(distances[row], ballots, ks).T
-            blocks.append(counts / counts.sum(axis=0))
-        return np.concatenate(blocks, axis=1).T
-
-
-def _counts_with_ties(distances: Array, ballots: Array, ks: Array) -> Array:
-    """Sharing votes in a tie is interpolating the running count between the ends of the tied group."""
-    order = np.argsort(distances)
-    ends = np.flatnonzero(np.append(distances[order[1:]] > distances[order[:-1]] * (1 + TIE), True))
-    running = np.cumsum(ballots[order], axis=0)[ends]
-    return np.column_stack(
-        [np.interp(ks, np.append(0, ends + 1), np.append(0, count)) for count in running.T]
-    )
+    def _losses(self, answers: Array, rows: Array) -> Array:
+        loss = as_loss_matrix(self.loss, self.classes_)
+        return np.asarray(loss.matrix[self._codes[rows], loss.decide_index(answers)])
 
 
 class KNNRegressor(_Neighbors, Regressor):
@@ -134,9 +199,24 @@ class KNNRegressor(_Neighbors, Regressor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         as_regression_loss(self.loss)
         X, self.y_, weights = self._fit_sample(X, y, sample_weight)
-        self._remember(X, weights)
+        self._remember(X, self.y_[:, None], weights, sample_weight)
         return self
 
     def predict(self, X: Any) -> Array:
-        loss = as_regression_loss(self.loss)
-        return np.concatenate([loss.minimizer(self.y_, votes) for votes in self._votes(X)])
+        return self._answer(X)[:, 0]
+
+    def _counts_by_averaging(self) -> bool:
+        return isinstance(as_regression_loss(self.loss), SquaredLoss)
+
+    def _count(self, index: Array, votes: Array) -> Array:
+        if self._counts_by_averaging():
+            return super()._count(index, votes)
+        say = np.zeros((len(votes), len(self.y_)))  # a column for each training example
+        np.put_along_axis(say, index, votes, axis=1)
+        return as_regression_loss(self.loss).minimizer(self.y_, say * self.sample_weight_)[:, None]
+
+    def _losses(self, answers: Array, rows: Array) -> Array:
+        return as_regression_loss(self.loss)(self.y_[rows], answers[..., 0])
+
+    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        return super()._path(name, values, X)[..., 0]

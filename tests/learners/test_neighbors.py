@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import neighbors
 
-from dtml import FitWarning, KNNClassifier, KNNRegressor, PinballLoss
+from dtml import FitWarning, KNNClassifier, KNNRegressor, LossMatrix, PinballLoss, clone
+from dtml.learners import distances
 
 RNG = np.random.default_rng(0)
 X, QUERIES, LABELS, TARGETS = (
@@ -56,29 +57,140 @@ def test_tied_neighbours_share_the_last_vote_whatever_the_units():
         assert model.predict_proba([[3 * unit]])[0] == pytest.approx([2 / 3, 1 / 3])
 
 
-@pytest.mark.parametrize("decimals", [0, 6])
-def test_all_k_from_one_sort_equals_one_fit_per_k(decimals):
-    points, queries, ks = X.round(decimals), QUERIES[:60].round(decimals), [1, 2, 7, 30]
-    path = KNNClassifier().fit(points, LABELS, TARGETS)._path("k", ks, queries)
-    assert_allclose(path, [KNNClassifier(k).fit(points, LABELS, TARGETS).predict_proba(queries) for k in ks])
-
-
 def test_k_above_n_is_cut_with_a_warning():
     with pytest.warns(FitWarning, match="cut from 5 to 2"):
         assert KNNRegressor().fit([[0], [1]], [1, 3]).predict([[0]]).tolist() == [2]
 
 
-def test_memory_does_not_grow_with_queries_times_examples():
+@pytest.mark.parametrize("d", [2, 10])
+def test_memory_does_not_grow_with_queries_times_examples(d):
     rng = np.random.default_rng(1)
-    model, queries = KNNClassifier().fit(rng.random((2000, 2)), rng.choice(2, 2000)), rng.random((5000, 2))
+    model, queries = KNNClassifier().fit(rng.random((2000, d)), rng.choice(2, 2000)), rng.random((5000, d))
     tracemalloc.start()
     model.predict(queries)
+    model.leave_one_out_risk(range(1, 20))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 8e6  # the whole matrix would take 80 MB
+    assert peak < (8e6 if d == 2 else 12e6)  # the whole matrix would take 80 MB; shortlists use larger blocks
 
 
 @pytest.mark.parametrize("keywords", [{"k": 0}, {"k": 2.5}, {"metric": "l2"}, {"weights": "inverse"}])
 def test_bad_keywords_are_named(keywords):
     with pytest.raises((ValueError, TypeError), match=f"^{next(iter(keywords))}"):
         KNNClassifier(**keywords).fit(X, LABELS)
+
+
+ABSTAIN = LossMatrix([[0, 1, 2, 0.45], [3, 0, 1, 0.45], [1, 1, 0, 0.45]], [0, 1, 2], [0, 1, 2, 9])
+every_model = pytest.mark.parametrize(
+    "model",
+    [
+        KNNClassifier(),
+        KNNClassifier(metric="chebyshev", loss=ABSTAIN),
+        KNNClassifier(weights="distance"),
+        KNNRegressor(),
+        KNNRegressor(metric="cosine"),
+        KNNRegressor(metric="manhattan", weights="distance"),
+        KNNRegressor(loss=PinballLoss(0.7)),
+    ],
+    ids=lambda model: f"{type(model).__name__}-{model.metric}-{model.weights}",
+)
+few_and_many_features = pytest.mark.parametrize("d", [2, 12])
+
+
+def sample(model, d, seed=0, ties=True, n=60):
+    """X, y, sample weights and queries. With ties, the features are small whole numbers and rows repeat."""
+    rng = np.random.default_rng(seed)
+    points = rng.integers(-1, 2, (n + 30, d))[rng.integers(0, n, n + 30)] if ties else rng.random((n + 30, d))
+    y = rng.choice(3, n) if isinstance(model, KNNClassifier) else rng.normal(size=n)
+    return points[:n], y, rng.uniform(0.5, 2, n), points[n:]
+
+
+def output(model, queries):
+    return getattr(model, "predict_proba", model.predict)(queries)
+
+
+@every_model
+@few_and_many_features
+@pytest.mark.parametrize("ties", [False, True])
+@pytest.mark.parametrize("ks", [[1, 2, 7], [60, 3]])
+def test_all_k_from_one_sort_equals_one_fit_per_k(model, d, ties, ks):
+    *data, queries = sample(model, d, ties=ties)
+    separate = [output(clone(model, k=k).fit(*data), queries) for k in ks]
+    assert_allclose(clone(model).fit(*data)._path("k", ks, queries), separate, atol=1e-12)
+
+
+@every_model
+@few_and_many_features
+@pytest.mark.parametrize("ties", [False, True])
+@pytest.mark.parametrize("k", [1, 4, 39])
+def test_leave_one_out_equals_a_fit_without_each_row(model, d, ties, k, monkeypatch):
+    monkeypatch.setattr(distances, "BLOCK", 100)  # several blocks
+    X, y, weights, _ = sample(model, d, ties=ties, n=40)
+    fits = [clone(model, k=k).fit(X, y, weights * (np.arange(40) != i)) for i in range(40)]
+    said = np.concatenate([fit.predict(X[[i]]) for i, fit in enumerate(fits)])
+    losses = (y - said) ** 2 if model.loss == "squared" else model.loss(y, said) if model.loss else y != said
+    risk = clone(model).fit(X, y, weights).leave_one_out_risk([2, k])[1]
+    assert risk == pytest.approx(np.average(losses, weights=weights))
+
+
+@pytest.mark.parametrize("ks", [5, [], [0], [2.5], [90]])
+def test_leave_one_out_names_bad_values_of_k(ks):
+    with pytest.raises((ValueError, TypeError), match="ks"):
+        KNNClassifier().fit(X, LABELS).leave_one_out_risk(ks)
+
+
+@every_model
+@few_and_many_features
+@pytest.mark.parametrize("seed", range(2))
+def test_row_order_column_order_and_a_common_unit_change_nothing(model, d, seed):
+    X, y, weights, queries = sample(model, d, seed)
+    expected, order = output(clone(model).fit(X, y, weights), queries), RNG.permutation(60)
+    assert_allclose(
+        output(clone(model).fit(X[order], y[order], weights[order]), queries), expected, atol=1e-9
+    )
+    assert_allclose(output(clone(model).fit(X[:, ::-1], y, weights), queries[:, ::-1]), expected, atol=1e-9)
+    assert_allclose(output(clone(model).fit(0.1 * X, y, 7 * weights), 0.1 * queries), expected, atol=1e-9)
+
+
+def test_label_names_only_reorder_the_columns():
+    renamed = KNNClassifier().fit(X, np.array(["z", "m", "a"])[LABELS]).predict_proba(QUERIES)
+    assert_allclose(renamed[:, ::-1], KNNClassifier().fit(X, LABELS).predict_proba(QUERIES))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("ties", [False, True])
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_a_shortlist_loses_no_neighbour(metric, ties, offset, monkeypatch):
+    model = KNNClassifier(4, metric)
+    X, y, _, queries = sample(model, 12, ties=ties, n=200)
+    # Two clusters far apart, so that no shift of the origin can rescue the inexact formula.
+    X, queries = (points + offset * (np.arange(len(points)) % 2)[:, None] for points in (X, queries))
+    quick = model.fit(X, y).predict_proba(queries), *model.kneighbors(queries)
+    monkeypatch.setattr(distances, "MANY_FEATURES", np.inf)
+    for mine, plain in zip(quick, (model.predict_proba(queries), *model.kneighbors(queries)), strict=True):
+        assert_allclose(mine, plain, rtol=1e-13)
+
+
+@few_and_many_features
+def test_kneighbors_against_scikit_learn(d):
+    X, y, _, queries = sample(KNNRegressor(), d, ties=False)
+    theirs = neighbors.KNeighborsRegressor(4, algorithm="kd_tree").fit(X, y).kneighbors(queries)
+    assert_allclose(KNNRegressor(4).fit(X, y).kneighbors(queries), theirs)
+
+
+def test_kneighbors_numbers_the_rows_as_they_were_given():
+    model = KNNClassifier(2).fit([[0], [5], [1], [-1]], list("abab"), [0, 1, 1, 1])
+    assert [part.tolist() for part in model.kneighbors([[0]])] == [[[1, 1]], [[2, 3]]]
+
+
+@pytest.mark.parametrize(
+    ("metric", "scale", "message"),
+    [
+        (lambda a, b: (a - b).sum(), 1, "negative"),
+        (np.subtract, 1, "one number"),
+        ("euclidean", 1e200, "large"),
+    ],
+)
+def test_what_is_no_distance_is_refused(metric, scale, message):
+    with pytest.raises(ValueError, match=message):
+        KNNClassifier(metric=metric).fit(scale * X, LABELS).predict(QUERIES[:2])
