@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+import dtml
+from dtml import HistogramClassifier
+
+seeds = pytest.mark.parametrize("seed", range(3))
+
+
+def test_gold_and_price(lesson):
+    v = lesson.v
+    lesson.says(r"$\tfrac34$, $\tfrac13$, $\tfrac12$", "6 in 12", "to $(3 + 1)/(4 + 2)$", "a shrug: 50%")
+    assert v.counting.predict_proba(v.inputs)[:, 1] == pytest.approx([3 / 4, 1 / 3, 1 / 2, 6 / 12])
+    smoothed = dtml.CountingClassifier(2).fit(np.column_stack([v.gold, v.price]), v.spam)
+    assert smoothed.predict_proba([[1, 1]])[0, 1] == pytest.approx(4 / 6)
+
+
+@seeds
+def test_the_best_number_of_bins(lesson, seed):
+    moons = lesson.v.moons
+    lesson.says("from 4 to 8 bins, with a true risk near 0.16", "10 or more, and the risk is near 0.14")
+    for n, best, risk in [(200, range(4, 9), 0.16), (3000, range(10, 21), 0.14)]:
+        risks = [moons.risk(HistogramClassifier(m).fit(*moons.sample(n, seed))) for m in range(1, 21)]
+        assert 1 + np.argmin(risks) in best
+        assert min(risks) == pytest.approx(risk, abs=0.012)
+
+
+@seeds
+def test_empty_cells_follow_the_costs_and_pure_ones_do_not(lesson, seed):
+    lesson.says("256$ cells for 200 examples. Most are empty", "The empty cells change all together")
+    model = HistogramClassifier(16).fit(*lesson.v.moons.sample(200, seed))
+    assert len(model.cells_) < 256 / 2
+    X = lesson.v.moons.sample(2000, 9)[0]
+    said = [model.set_params(loss=loss).predict(X) for loss in ([[0, 10], [1, 0]], [[0, 1], [10, 0]])]
+    assert np.array_equal(said[0] == said[1], model.predict_proba(X).max(axis=1) == 1)
+
+
+@pytest.mark.parametrize("first", [0, 100])
+def test_smoothing_helps_where_the_marker_is_weak(lesson, first):
+    v = lesson.v
+    lesson.says("fallen by more than half", "About 2, and then next to none")
+    errors = {}
+    for gap, problem in v.clinics.items():
+        X, samples = problem.sample(500, 7)[0], [problem.sample(100, first + i) for i in range(20)]
+        p = [
+            [HistogramClassifier(20, s).fit(*one).predict_proba(X) for one in samples] for s in v.amounts[:6]
+        ]
+        errors[gap] = ((p - problem.posterior(X)) ** 2).mean(axis=(1, 2, 3))
+    for curves in (errors, v.errors):
+        assert curves[0.5][v.amounts.index(6)] < curves[0.5][0] / 2
+        assert v.amounts[np.argmin(curves[1])] in (1, 2, 3)
+        assert v.amounts[np.argmin(curves[2])] <= 1
+
+
+def test_smoothing_lets_the_costs_reach_pure_cells(lesson):
+    lesson.says("the pure healthy cells stay blue")
+    X, y = lesson.v.clinics[0.5].sample(100)
+    plain, smooth = (HistogramClassifier(20, s, loss=[[0, 1], [10, 0]]).fit(X, y) for s in (0, 2))
+    pure = X[plain.predict_proba(X)[:, 1] == 0]
+    assert set(plain.predict(pure)) == {"healthy"}
+    assert set(smooth.predict(pure)) == {"ill"}
+
+
+def test_where_the_cuts_fall(lesson):
+    lesson.says("about 0.16 against 0.20", "barely moves", "jumps about")
+    four, five, random = (
+        [lesson.numbers(2, seed=seed, **controls)[0] for seed in range(6)]
+        for controls in ({"bins": 4}, {}, {"grid": "random"})
+    )
+    assert four[0] == pytest.approx(0.16, abs=0.005)
+    assert max(four) < min(five)
+    assert five == pytest.approx([0.20] * 6, abs=0.015)
+    assert np.ptp(random) > 4 * np.ptp(five)
+
+
+@seeds
+def test_real_data(lesson, seed):
+    v = lesson.v
+    lesson.says("The given grid beats the regular one", "finest grid is worse than either", "nearly everyone")
+    train, test = dtml.split(dtml.load("ames").select("Gr_Liv_Area", "Year_Built"), random_state=seed)
+    fits = [dtml.HistogramRegressor(b, loss="absolute").fit(train.X, train.y) for b in (v.given, [7, 5], 100)]
+    given, regular, finest = (dtml.held_out_risk(fit, test.X, test.y).mean for fit in fits)
+    assert given < regular < finest
+    assert np.mean(train.X[:, 0] > fits[1].cuts_[0][3]) < 0.01  # the top three bins of seven
+    past, new = dtml.split(v.credit.select(*v.credit.categories), random_state=seed)
+    assert (past.X.shape, len(new)) == ((700, 13), 300)
+    assert np.mean([row in past.X.tolist() for row in new.X.tolist()]) < 0.1
+
+
+@seeds
+def test_the_curse(lesson, seed):
+    v = lesson.v
+    lesson.says("Three, and six", "no better than a coin", "over a billion cells", "one in a thousand")
+    assert 2**30 > 1000 * 10**6
+    for n, most in {100: 3, 10_000: 6}.items():
+        assert v.cursed[n][most - 2] < 0.3 < v.cursed[n][most - 1]
+        X, y = v.moons.sample(n + 3000, seed + 1)
+        X = np.hstack([X, np.random.default_rng(seed + 50).random((len(X), 10))])
+        fits = {d: HistogramClassifier(4).fit(X[:n, :d], y[:n]) for d in (most, most + 1, 12)}
+        coping, failing, lost = (1 - fit.score(X[n:, :d], y[n:]) for d, fit in fits.items())
+        assert coping < 0.3 < failing
+        assert lost == pytest.approx(0.5, abs=0.03)
