@@ -16,6 +16,7 @@ from dtml.evaluation.held_out import RiskEstimate, held_out_risk
 from dtml.evaluation.splits import split
 from dtml.features.pipeline import Pipeline, prepared
 from dtml.features.preprocessing import Impute, OneHot, Standardize
+from dtml.learners.histograms import CountingClassifier, HistogramClassifier, HistogramRegressor
 from dtml.learners.least_squares import LinearRegression
 from dtml.learners.logistic import LogisticRegression
 from dtml.learners.neighbors import KNNClassifier, KNNRegressor
@@ -35,6 +36,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AbsoluteLoss",
+    "CountingClassifier",
     "CurveProblem",
     "Dataset",
     "Estimator",
@@ -42,6 +44,8 @@ __all__ = [
     "FiniteProblem",
     "FitWarning",
     "GaussianMixtureProblem",
+    "HistogramClassifier",
+    "HistogramRegressor",
     "Impute",
     "KNNClassifier",
     "KNNRegressor",

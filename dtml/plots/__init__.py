@@ -7,18 +7,21 @@ from dtml.plots.charts import bars, curves, density, histogram, paths, stems
 from dtml.plots.classes import densities, posterior, regions, sample, scores
 from dtml.plots.decisions import action_risks, decision_table, risk_by_input, risk_lines, simplex
 from dtml.plots.excess import excess
+from dtml.plots.locality import cuts, links
 from dtml.plots.regression import fits
 
 __all__ = [
     "action_risks",
     "bars",
     "curves",
+    "cuts",
     "decision_table",
     "densities",
     "density",
     "excess",
     "fits",
     "histogram",
+    "links",
     "paths",
     "posterior",
     "regions",
