@@ -1,14 +1,27 @@
-"""Linear regression."""
+"""Linear functions fitted by least squares, with and without a penalty on the weights."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array
+from dtml.base.checks import Array, as_numbers, check_number
 from dtml.learners.supervised import Regressor, centre_and_scale
 
 
-class LinearRegression(Regressor):
+class LinearRegressor(Regressor):
+    """What every linear regressor does once it has its weights."""
+
+    coef_: Array
+    intercept_: Any
+
+    def predict(self, X: Any) -> Array:
+        """w·x + b for each row."""
+        return np.asarray(self._new_features(X) @ self.coef_.T + self.intercept_)
+
+
+class LinearRegression(LinearRegressor):
     """Minimize Σᵢ (yᵢ − w·xᵢ − b)² over w (`coef_`) and b (`intercept_`).
 
     y may have several columns; `coef_` then has a row for each. If the columns of X are collinear, many
@@ -33,6 +46,69 @@ class LinearRegression(Regressor):
         self.intercept_ = y_mean - self.coef_ @ x_mean
         return self
 
-    def predict(self, X: Any) -> Array:
-        """w·x + b for each row."""
-        return np.asarray(self._new_features(X) @ self.coef_.T + self.intercept_)
+
+class PenalizedRegressor(LinearRegressor):
+    """Least squares plus λ times a penalty, where one fit can give the weights at every λ."""
+
+    def __init__(self, lam: float = 1) -> None:
+        self.lam = lam
+
+    def coef_path(self, lams: Any) -> Array:
+        """What `coef_` would be at each λ in `lams`, a row for each, without fitting again."""
+        self._check_fitted()
+        values = [check_number("Each of lams", lam, 0) for lam in as_numbers(lams, "lams").ravel()]
+        if not values:
+            raise ValueError("lams is empty. Give at least one value of λ.")
+        return self._coefs(np.array(values))
+
+    @abstractmethod
+    def _coefs(self, lams: Array) -> Array: ...
+
+    def _centre(self, X: Array, y: Array, weights: Array) -> tuple[Array, Array]:
+        """A and t such that the weighted squared error, with the best intercept, is ‖t − Aw‖²."""
+        self._x_mean, scale = centre_and_scale(X, weights)
+        self._y_mean = np.average(y, axis=0, weights=weights)
+        root = np.sqrt(weights)
+        return root[:, None] * (X - self._x_mean) * np.isfinite(scale), (root * (y - self._y_mean).T).T
+
+    def _has_path(self, name: str) -> bool:
+        return name == "lam"
+
+    def _path(self, name: str, values: Sequence[float], X: Any) -> Array:
+        centred = self._new_features(X) - self._x_mean
+        return np.array([centred @ w.T + self._y_mean for w in self.coef_path(values)])
+
+
+class Ridge(PenalizedRegressor):
+    """Minimize Σᵢ (yᵢ − w·xᵢ − b)² + λ‖w‖² over w (`coef_`) and b (`intercept_`).
+
+    y may have several columns; `coef_` then has a row for each. The penalty depends on the units of the
+    features, so standardize them first. scikit-learn's alpha is lam.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        lam = check_number("lam", self.lam, 0)
+        A, target = self._centre(*self._fit_sample(X, y, sample_weight, several_outputs=True))
+
+        # With A = U diag(s) Vᵀ, the solution (AᵀA + λI)⁻¹Aᵀt is V diag(s / (s² + λ)) Uᵀt.
+        # The SVD does not depend on λ, so it serves for all of them.
+        U, self._s, self._V = _svd(A)
+        self._projection = target.T @ U
+
+        self.coef_ = self.coef_path([lam])[0]
+        self.intercept_ = self._y_mean - self.coef_ @ self._x_mean
+        return self
+
+    def _coefs(self, lams: Array) -> Array:
+        return np.array([(self._projection / (self._s + lam / self._s)) @ self._V.T for lam in lams])
+
+
+def _svd(A: Array) -> tuple[Array, Array, Array]:
+    """U, s and V with A = U diag(s) Vᵀ, less the directions in which the columns cancel to rounding error."""
+    sizes = np.linalg.norm(A, axis=0)
+    order = np.argsort(-sizes)[: np.count_nonzero(sizes)]  # largest first, or they would swamp the small ones
+    U, s, Vt = np.linalg.svd(A[:, order], full_matrices=False)
+    V = np.zeros((len(sizes), len(s)))
+    V[order] = Vt.T
+    real = s > 10 * max(A.shape) * np.finfo(float).eps * (sizes @ np.abs(V))
+    return U[:, real], s[real], V[:, real]
