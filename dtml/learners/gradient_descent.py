@@ -1,0 +1,83 @@
+"""Least squares by gradient descent, with every step kept."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from dtml.base.checks import Array, check_count, check_number
+from dtml.base.estimator import FitWarning
+from dtml.base.progress import with_progress
+from dtml.learners.least_squares import LinearRegressor
+
+MOST_NUMBERS = 25_000_000  # in the history: 200 MB
+FLAT = 1e-8  # a gradient this small, for the sizes of x and y, counts as zero
+BLOWN_UP = 1e6  # times the starting risk
+
+
+class GradientDescentRegressor(LinearRegressor):
+    """Minimize the mean of (yᵢ − w·xᵢ − b)², by stepping against its gradient from w = 0 and b = 0.
+
+    `history_[t]` is (b, w₁, …, w_d) after t steps, with a row for each output if y has several, and
+    `risks_[t]` is the training risk there. The features are used as they are, so standardize them first.
+    If the steps are too long and the risk blows up, the fit stops and warns.
+    """
+
+    def __init__(self, learning_rate: float = 0.1, max_iter: int = 10_000, progress: bool = False) -> None:
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        rate = check_number("learning_rate", self.learning_rate, 0, 1e12, strict=True)
+        max_iter = check_count("max_iter", self.max_iter)
+        X, y, weights = self._fit_sample(X, y, sample_weight, several_outputs=True)
+        A, share = np.column_stack([np.ones(len(X)), X]), weights / weights.sum()
+        w = np.zeros((*y.shape[1:], A.shape[1]))
+        _check_room(max_iter, w.size)
+        flat = FLAT * np.sqrt(np.multiply.outer(share @ y**2, share @ A**2))
+
+        history, risks = [], []
+        for _ in with_progress(range(max_iter + 1), self.progress, "steps"):
+            error = w @ A.T - y.T
+            history.append(w)
+            risks.append((share * error**2).sum())
+            gradient = 2 * (share * error) @ A
+            self.converged_ = bool((np.abs(gradient) <= flat).all())
+            if self.converged_ or risks[-1] > BLOWN_UP * risks[0]:
+                break
+            w = w - rate * gradient
+
+        self.history_, self.risks_, self.n_iter_ = np.array(history), np.array(risks), len(history) - 1
+        self.intercept_, self.coef_ = history[-1].T[0], history[-1][..., 1:]
+        # With a stable rate the risk falls at every step, so any rise shows that the rate is too high.
+        self._rises = np.append(False, np.diff(risks) > 1e-9 * risks[0]).cumsum() > 0
+        self._limit = 1 / np.linalg.norm(np.sqrt(share)[:, None] * A, 2) ** 2 if self._rises[-1] else None
+        if not self.converged_:
+            warnings.warn(self._path_note("max_iter", max_iter), FitWarning, stacklevel=2)
+        return self
+
+    def _has_path(self, name: str) -> bool:
+        return name == "max_iter"
+
+    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        X = self._new_features(X)
+        return np.array(
+            [X @ w[..., 1:].T + w[..., 0] for w in self.history_[np.minimum(values, self.n_iter_)]]
+        )
+
+    def _path_note(self, name: str, steps: int) -> str:
+        if self._rises[min(steps, self.n_iter_)]:
+            return f"The steps diverge. Lower learning_rate below {self._limit:.3g}, or standardize X."
+        if self.converged_ and steps >= self.n_iter_:
+            return ""
+        return f"The weights were still moving at step {steps}. Raise max_iter to go on."
+
+
+def _check_room(steps: int, weights: int) -> None:
+    if steps * weights > MOST_NUMBERS:
+        raise ValueError(
+            f"The history of {steps:,} steps of {weights:,} weights would not fit in 200 MB. "
+            f"Lower max_iter to {MOST_NUMBERS // weights:,}, or use LinearRegression."
+        )
