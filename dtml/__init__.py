@@ -12,14 +12,25 @@ from dtml.datasets.dataset import Dataset
 from dtml.decision.bayes import bayes_action, conditional_risk, value_of_information
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.regression import AbsoluteLoss, PinballLoss, SquaredLoss, ZeroOneLoss
+from dtml.decision.surrogates import (
+    ExponentialSurrogate,
+    HingeSurrogate,
+    LogisticSurrogate,
+    PerceptronSurrogate,
+    SquaredSurrogate,
+)
 from dtml.evaluation.held_out import RiskEstimate, held_out_risk
 from dtml.evaluation.splits import split
 from dtml.features.pipeline import Pipeline, prepared
 from dtml.features.preprocessing import Impute, OneHot, Standardize
+from dtml.learners.gradient_descent import GradientDescentRegressor
 from dtml.learners.histograms import CountingClassifier, HistogramClassifier, HistogramRegressor
-from dtml.learners.least_squares import LinearRegression
+from dtml.learners.lasso import Lasso
+from dtml.learners.least_squares import LinearRegression, Ridge
+from dtml.learners.linear_classifiers import LeastSquaresClassifier, SurrogateClassifier
 from dtml.learners.logistic import LogisticRegression
 from dtml.learners.neighbors import KNNClassifier, KNNRegressor
+from dtml.learners.perceptron import Perceptron
 from dtml.problems.curve import CurveProblem
 from dtml.problems.finite import FiniteProblem
 from dtml.problems.mixture import GaussianMixtureProblem
@@ -41,23 +52,34 @@ __all__ = [
     "Dataset",
     "Estimator",
     "Explorer",
+    "ExponentialSurrogate",
     "FiniteProblem",
     "FitWarning",
     "GaussianMixtureProblem",
+    "GradientDescentRegressor",
+    "HingeSurrogate",
     "HistogramClassifier",
     "HistogramRegressor",
     "Impute",
     "KNNClassifier",
     "KNNRegressor",
+    "Lasso",
+    "LeastSquaresClassifier",
     "LinearRegression",
     "LogisticRegression",
+    "LogisticSurrogate",
     "LossMatrix",
     "OneHot",
+    "Perceptron",
+    "PerceptronSurrogate",
     "PinballLoss",
     "Pipeline",
+    "Ridge",
     "RiskEstimate",
     "SquaredLoss",
+    "SquaredSurrogate",
     "Standardize",
+    "SurrogateClassifier",
     "ZeroOneLoss",
     "bayes_action",
     "check",

@@ -7,6 +7,7 @@ from dtml.plots.charts import bars, curves, density, histogram, paths, stems
 from dtml.plots.classes import densities, posterior, regions, sample, scores
 from dtml.plots.decisions import action_risks, decision_table, risk_by_input, risk_lines, simplex
 from dtml.plots.excess import excess
+from dtml.plots.linear import hyperplane, residuals, surface
 from dtml.plots.locality import cuts, links
 from dtml.plots.regression import fits
 
@@ -21,14 +22,17 @@ __all__ = [
     "excess",
     "fits",
     "histogram",
+    "hyperplane",
     "links",
     "paths",
     "posterior",
     "regions",
+    "residuals",
     "risk_by_input",
     "risk_lines",
     "sample",
     "scores",
     "simplex",
     "stems",
+    "surface",
 ]
