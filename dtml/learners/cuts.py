@@ -112,9 +112,12 @@ def best_cuts(
 def _tally(keys: Array, amounts: Array) -> tuple[Array, Array]:
     """The distinct keys in order; for each, how often it occurs and the total of each row of `amounts`."""
     flat = keys.ravel()
-    if flat.max() < 2 * len(flat):  # few enough to count without sorting
-        occurs = np.bincount(flat) > 0
-        distinct, index = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[flat]
+    if (size := flat.max() + 1) < 16 * len(flat):  # few enough to tick off, which is quicker than sorting
+        occurs, position = np.zeros(size, dtype=bool), np.empty(size, dtype=np.int32)
+        occurs[flat] = True
+        distinct = np.flatnonzero(occurs)
+        position[distinct] = np.arange(len(distinct))
+        index = position[flat].astype(int)
     else:
         distinct, index = np.unique(flat, return_inverse=True)
     totals = [np.bincount(index, np.tile(amount, len(keys))) for amount in amounts]

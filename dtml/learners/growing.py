@@ -132,7 +132,7 @@ def _standardized(members: Members, mean: Array) -> Array:
     """The targets, centred and scaled in each node, so that rounding is alike whatever their units."""
     centred = members.target - mean.take(members.node, axis=1)
     spread = np.bincount(members.node, members.weight * np.abs(centred).sum(axis=0))
-    spread /= np.bincount(members.node, members.weight)
+    spread = spread / np.bincount(members.node, members.weight)
     return np.asarray(centred / np.where(spread > 0, spread, 1)[members.node])
 
 

@@ -1,0 +1,193 @@
+"""Bagging: fit many models, each to a bootstrap sample, and average what they say.
+
+A bootstrap sample is n rows drawn with replacement. It misses about 37% of the rows, so each row can be
+predicted by the models that never saw it. The mean loss of those predictions is the out-of-bag risk.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
+from dtml.base.estimator import Estimator, clone, role
+from dtml.base.progress import with_progress
+from dtml.decision.losses import as_loss_matrix
+from dtml.decision.matrix import positions
+from dtml.decision.rules import apply_rule
+from dtml.learners.supervised import PlugInClassifier, Regressor
+from dtml.learners.trees import TreeClassifier, TreeRegressor
+
+
+def vote_error(m: int, error: float) -> float:
+    """How often the majority of m independent voters is wrong, if each is with probability `error`.
+
+    A tie is settled by a coin.
+
+    >>> [round(vote_error(m, 0.3), 5) for m in (1, 2, 3, 4, 5)]
+    [0.3, 0.3, 0.216, 0.216, 0.16308]
+    """
+    m, p = check_count("m", m), check_number("error", error, 0, 1)
+    if m > 10**7:
+        raise ValueError(f"m must be at most 10,000,000, but it is {m:,}.")
+    if p in (0, 1):
+        return p
+    k = np.arange(m + 1)  # how many are wrong
+    log_factorial = np.cumsum(np.log(np.maximum(k, 1)))  # logarithms, because m! soon overflows
+    log_chance = k * np.log(p) + (m - k) * np.log1p(-p) - log_factorial - log_factorial[::-1]
+    chance = np.exp(log_chance - log_chance.max())
+    return float((chance[2 * k > m].sum() + chance[2 * k == m].sum() / 2) / chance.sum())
+
+
+class Ensemble(Estimator, ABC):
+    """An average of members. Each has its own random numbers, so the first m are the ensemble of size m."""
+
+    _size: ClassVar[str]  # the keyword for the number of members
+    random_state: Seed
+
+    @abstractmethod
+    def _opinions(self, X: Array) -> Iterator[Array]:
+        """What each member says: probabilities (n, classes), or predictions (n,)."""
+
+    def _fill_bags(
+        self, X: Array, y: Array, weights: Array, *, bootstrap: bool = True
+    ) -> list[np.random.Generator]:
+        """Set `bags_`, how often each member drew each row. Returns the members' generators."""
+        size, n = check_count(self._size, getattr(self, self._size)), len(X)
+        generators = as_generator(self.random_state).spawn(size)
+        self.bags_ = np.ones((size, n), dtype=np.uint8)
+        if bootstrap:
+            for bag, rng in zip(self.bags_, generators, strict=True):
+                bag[:] = np.bincount(rng.integers(n, size=n), minlength=n)
+        self._sample = X, y, weights
+        return generators
+
+    def _average(self, X: Any) -> Array:
+        return np.asarray(sum(self._opinions(self._new_features(X))) / len(self.bags_))
+
+    def oob_risk(self, first: int | None = None) -> float:
+        """The mean loss on the training rows, each predicted by the members whose bags lack it.
+
+        Rows that are in every bag are left out. `first` uses only that many members.
+        """
+        self._check_fitted()
+        if first is not None and check_count("first", first) > len(self.bags_):
+            raise ValueError(f"first is {first}, but there are only {len(self.bags_)} members.")
+        (X, y, weights), out = self._sample, self.bags_[:first] == 0
+        judged = out.any(axis=0)
+        if not judged.any():
+            raise ValueError(
+                "No row is out of any bag. That needs bootstrap samples, and more rows or members."
+            )
+        total: Any = sum(said.T * unseen for unseen, said in zip(out, self._opinions(X), strict=False))
+        mean = (total[..., judged] / out.sum(axis=0)[judged]).T
+        if isinstance(self, PlugInClassifier):
+            loss = as_loss_matrix(self.loss, self.classes_)
+            losses = loss.matrix[y[judged], loss.decide_index(mean)]
+        else:
+            losses = (y[judged] - mean) ** 2
+        return float(np.average(losses, weights=weights[judged]))
+
+    def _has_path(self, name: str) -> bool:
+        return name == self._size
+
+    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """The running average, at each size in `values`."""
+        total: Any = 0
+        means = {}
+        for m, said in enumerate(islice(self._opinions(self._new_features(X)), max(values)), start=1):
+            total = total + said
+            if m in values:
+                means[m] = total / m
+        return np.array([means[m] for m in values])
+
+
+class _Bagging(Ensemble):
+    _size = "n_models"
+    learner: Any
+    progress: bool
+
+    def _fit_members(self, default: Any, X: Array, labels: Array, weights: Array, generators: Any) -> None:
+        learner = default if self.learner is None else self.learner
+        if isinstance(learner, type) or not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+            raise TypeError(f"learner must have fit and predict, like {default!r}, but it is {learner!r}.")
+        if role(learner) not in (None, self._role):
+            raise TypeError(f"{type(self).__name__} needs a {self._role}, like {default!r}, not {learner!r}.")
+        self.models_ = []
+        for bag, rng in zip(with_progress(self.bags_, self.progress, "models"), generators, strict=True):
+            rows = np.repeat(np.arange(len(X)), bag)
+            seed = {"random_state": int(rng.integers(2**31))} if hasattr(learner, "random_state") else {}
+            weighted = {} if (weights == 1).all() else {"sample_weight": weights[rows]}
+            model = clone(learner, **seed)
+            model.fit(X[rows], labels[rows], **weighted)
+            self.models_.append(model)
+
+
+class BaggingClassifier(_Bagging, PlugInClassifier):
+    """Estimate P(y | x) by the mean over `n_models` copies of `learner`, each fitted to a bootstrap sample.
+
+    `learner` is anything with `fit` and `predict`; None is a full tree. One without `predict_proba` gives
+    its whole vote to the class that it predicts. `n_models` is scikit-learn's `n_estimators`.
+    """
+
+    def __init__(
+        self,
+        learner: Any = None,
+        n_models: int = 25,
+        loss: Any = None,
+        random_state: Seed = 0,
+        progress: bool = False,
+    ) -> None:
+        self.learner = learner
+        self.n_models = n_models
+        self.loss = loss
+        self.random_state = random_state
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, codes, weights = self._fit_sample(X, y, sample_weight)
+        generators = self._fill_bags(X, codes, weights)
+        self._fit_members(TreeClassifier(), X, self.classes_[codes], weights, generators)
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        return self._average(X)
+
+    def _opinions(self, X: Array) -> Iterator[Array]:
+        classes, codes = tuple(self.classes_.tolist()), self._sample[1]
+        for model, bag in zip(self.models_, self.bags_, strict=True):
+            p = np.zeros((len(X), len(classes)))
+            if hasattr(model, "predict_proba"):  # it has columns only for the classes in its bag
+                seen = getattr(model, "classes_", self.classes_[np.unique(codes[bag > 0])])
+                p[:, positions(seen, classes, "the classes")] = model.predict_proba(X)
+            else:
+                p[np.arange(len(X)), positions(apply_rule(model, X), classes, "the classes")] = 1
+            yield p
+
+
+class BaggingRegressor(_Bagging, Regressor):
+    """Predict the mean over `n_models` copies of `learner`, each fitted to a bootstrap sample.
+
+    `learner` is anything with `fit` and `predict`; None is a full tree. Risks are under squared loss.
+    """
+
+    def __init__(
+        self, learner: Any = None, n_models: int = 25, random_state: Seed = 0, progress: bool = False
+    ) -> None:
+        self.learner = learner
+        self.n_models = n_models
+        self.random_state = random_state
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y, weights = self._fit_sample(X, y, sample_weight)
+        self._fit_members(TreeRegressor(), X, y, weights, self._fill_bags(X, y, weights))
+        return self
+
+    def predict(self, X: Any) -> Array:
+        return self._average(X)
+
+    def _opinions(self, X: Array) -> Iterator[Array]:
+        return (apply_rule(model, X) for model in self.models_)
