@@ -131,8 +131,8 @@ def _in_mixed_node(members: Members) -> Array:
 def _standardized(members: Members, mean: Array) -> Array:
     """The targets, centred and scaled in each node, so that rounding is alike whatever their units."""
     centred = members.target - mean.take(members.node, axis=1)
-    spread = np.bincount(members.node, members.weight * np.abs(centred).sum(axis=0))
-    spread = spread / np.bincount(members.node, members.weight)
+    deviation = np.bincount(members.node, members.weight * np.abs(centred).sum(axis=0))
+    spread = deviation / np.bincount(members.node, members.weight)
     return np.asarray(centred / np.where(spread > 0, spread, 1)[members.node])
 
 
