@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+import dtml
+from dtml import TreeClassifier
+
+
+def test_upper_cuts_stay_and_lower_ones_vary(lesson):
+    lesson.says("No cut ever moves", "About three times in four the root asks about $x_2$")
+    samples = [lesson.v.moons.sample(100, seed) for seed in range(100)]
+    trees = [TreeClassifier(3).fit(*sample).tree_ for sample in samples]
+    for sample, tree in zip(samples, trees, strict=True):
+        assert TreeClassifier(2).fit(*sample).tree_.threshold[:3].tolist() == tree.threshold[:3].tolist()
+    third = np.hstack([tree.feature[(tree.depth == 2) & ~tree.is_leaf] for tree in trees])
+    assert np.mean([tree.feature[0] for tree in trees]) == pytest.approx(0.75, abs=0.08)
+    assert 0.25 < third.mean() < 0.75
+
+
+def test_the_tiny_case(lesson):
+    lesson.says(f"The winner is {lesson.v.tiny.tree_.threshold[0]}")
+    x, is_B = np.arange(1, 7), np.array(list("AAABBA")) == "B"
+    gains = {t: lesson.v.gain(lesson.v.impurities["Gini"], is_B, x <= t) for t in x[:-1] + 0.5}
+    assert max(gains, key=gains.get) == lesson.v.tiny.tree_.threshold[0]
+
+
+def test_the_error_count_stalls(lesson):
+    lesson.says("1. Never.", "At a prior of 0.4")
+    gains, thetas = lesson.v.gains, lesson.v.thetas
+    assert [prior for prior in gains if max(gains[prior]["error"]) > 1e-9] == [0.4, 0.5]
+    for name in ("Gini", "entropy"):
+        assert 0.7 < abs(thetas[np.argmax(gains[0.2][name])] - 5) < 1.6
+
+
+def test_depth_and_costs(lesson):
+    moons, depths = lesson.v.moons, range(1, 16)
+    risks = {depth: lesson.numbers(2, max_depth=depth)[1] for depth in depths}
+    best = min(risks, key=risks.get)
+    lesson.says(f"It is {best} on this sample", f"about {risks[best]:.2f}, against {risks[15]:.2f}")
+    assert lesson.numbers(2)[0] == 0 < lesson.numbers(2, min_leaf=10)[0]
+    for seed in range(4):
+        X, y = moons.sample(200, seed)
+        assert min(moons.risk(TreeClassifier(d).fit(X, y)) for d in range(2, 7)) < moons.risk(
+            TreeClassifier().fit(X, y)
+        )
+        for depth, spreads in ((15, False), (3, True)):
+            plain, costly = (TreeClassifier(depth, loss=loss).fit(X, y) for loss in (None, [[0, 1], [10, 0]]))
+            assert ((costly.predict(X) == "B").sum() > (plain.predict(X) == "B").sum()) == spreads
+
+
+@pytest.mark.parametrize("first", [0, 6])
+def test_rotation(lesson, first):
+    def ratio(angle, depth):
+        problem = lesson.v.problems[angle]
+        trees = [TreeClassifier(depth).fit(*problem.sample(300, first + seed)) for seed in range(6)]
+        return np.mean([problem.risk(tree) for tree in trees]) / problem.bayes_risk()
+
+    lesson.says("all but reaches the Bayes risk", "over five times that risk", "over twice the Bayes risk")
+    assert ratio(0, 1) < 1.1
+    assert ratio(45, 1) > 5 > ratio(45, 3) > 2 > ratio(45, 6) > 1.3
+
+
+def test_greed_overlooks_a_pair_of_features(lesson):
+    lesson.says('as in `dtml.gallery("xor")`')
+    xor = dtml.gallery("xor")
+    assert np.mean([xor.excess_risk(TreeClassifier(2).fit(*xor.sample(200, s))) for s in range(6)]) > 0.1
+
+
+def test_the_mushrooms(lesson):
+    data, train, test = lesson.v.mushrooms, lesson.v.train, lesson.v.test
+    lesson.says(f"{len(data):,} mushrooms", f"check {data.X.shape[1]} things", f"all {len(test):,} held-out")
+    lesson.says("With at most seven, every leaf is pure", "trusts neither side")
+    full = dtml.prepared(TreeClassifier(), data).fit(train.X, train.y)
+    assert (full.depth_, full.score(test.X, test.y)) == (7, 1)
+    for seed in range(3):
+        train, test = dtml.split(data, random_state=seed)
+        stump = dtml.prepared(TreeClassifier(1, loss=lesson.v.careful), data).fit(train.X, train.y)
+        assert dtml.tree_rules(stump, data).startswith("if odor is not none")
+        assert set(stump.predict(test.X)) == {"poisonous"}
+        assert dtml.prepared(TreeClassifier(7), data).fit(train.X, train.y).score(test.X, test.y) > 0.998
