@@ -23,6 +23,8 @@ from dtml.evaluation.held_out import RiskEstimate, held_out_risk
 from dtml.evaluation.splits import split
 from dtml.features.pipeline import Pipeline, prepared
 from dtml.features.preprocessing import Impute, OneHot, Standardize
+from dtml.learners.bagging import BaggingClassifier, BaggingRegressor, vote_error
+from dtml.learners.forests import RandomForestClassifier, RandomForestRegressor
 from dtml.learners.gradient_descent import GradientDescentRegressor
 from dtml.learners.histograms import CountingClassifier, HistogramClassifier, HistogramRegressor
 from dtml.learners.lasso import Lasso
@@ -31,6 +33,8 @@ from dtml.learners.linear_classifiers import LeastSquaresClassifier, SurrogateCl
 from dtml.learners.logistic import LogisticRegression
 from dtml.learners.neighbors import KNNClassifier, KNNRegressor
 from dtml.learners.perceptron import Perceptron
+from dtml.learners.tree_text import tree_rules
+from dtml.learners.trees import TreeClassifier, TreeRegressor
 from dtml.problems.curve import CurveProblem
 from dtml.problems.finite import FiniteProblem
 from dtml.problems.mixture import GaussianMixtureProblem
@@ -47,6 +51,8 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AbsoluteLoss",
+    "BaggingClassifier",
+    "BaggingRegressor",
     "CountingClassifier",
     "CurveProblem",
     "Dataset",
@@ -74,12 +80,16 @@ __all__ = [
     "PerceptronSurrogate",
     "PinballLoss",
     "Pipeline",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
     "Ridge",
     "RiskEstimate",
     "SquaredLoss",
     "SquaredSurrogate",
     "Standardize",
     "SurrogateClassifier",
+    "TreeClassifier",
+    "TreeRegressor",
     "ZeroOneLoss",
     "bayes_action",
     "check",
@@ -99,7 +109,9 @@ __all__ = [
     "slider",
     "solution",
     "split",
+    "tree_rules",
     "value_of_information",
+    "vote_error",
 ]
 
 # These need matplotlib or ipywidgets, which take far longer to import than all the rest.

@@ -10,6 +10,7 @@ from dtml.plots.excess import excess
 from dtml.plots.linear import hyperplane, residuals, surface
 from dtml.plots.locality import cuts, links
 from dtml.plots.regression import fits
+from dtml.plots.trees import partition, tree
 
 __all__ = [
     "action_risks",
@@ -24,6 +25,7 @@ __all__ = [
     "histogram",
     "hyperplane",
     "links",
+    "partition",
     "paths",
     "posterior",
     "regions",
@@ -35,4 +37,5 @@ __all__ = [
     "simplex",
     "stems",
     "surface",
+    "tree",
 ]

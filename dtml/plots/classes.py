@@ -118,7 +118,7 @@ def regions(
 def sample(ax: Axes, X: Any, y: Any, outcomes: Sequence[Any] | None = None, **axes: Any) -> None:
     """Labelled examples, with a colour and a shape per class. On a line, each class gets a row of its own."""
     points, labels = np.reshape(X, (len(X), -1)), label_array(y)
-    size = float(np.clip(72 / np.sqrt(len(labels)), 3.5, 7))
+    size = float(np.clip(72 / np.sqrt(len(labels)), 4.3, 7))
     for k, outcome in enumerate(np.unique(labels) if outcomes is None else outcomes):
         mine = points[labels == outcome]
         look: Look = {"marker": MARKERS[k % len(MARKERS)], "color": class_colour(k), "label": plain(outcome)}

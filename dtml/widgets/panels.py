@@ -75,7 +75,7 @@ def draw_regressor(ax: Axes, fit: Fit, clicked: int) -> None:
             best = arena.problem.bayes_predict(arena.grid, fit.regression_loss())
             ax.plot(arena.grid[:, 0], best, **BAYES, label="Bayes function")
         finish(ax, frame(arena.bounds, arena.names), ylim=limits, ylabel=target, title="sample and fit")
-    ax.ticklabel_format(scilimits=(-3, 4))
+    ax.ticklabel_format(scilimits=(-3, 5))
 
 
 def _ring(ax: Axes, x: Array, y: Array) -> None:
@@ -115,4 +115,4 @@ def draw_risks(
     finish(ax, axes, ylabel="risk", title=title)
     if axes["xscale"] == "linear" and isinstance(curve.x[0], int):
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    ax.ticklabel_format(axis="y", scilimits=(-3, 4))
+    ax.ticklabel_format(axis="y", scilimits=(-3, 5))

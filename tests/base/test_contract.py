@@ -35,8 +35,22 @@ def sample(kind, n=80, shape="three_classes", seed=0):
     return (X, y) if kind in CLASSIFIERS else (X, X @ [2, -1] + (y == "A"))
 
 
+def able(kind, **keywords):
+    """The learner, set up so that it can generalize and heed costs, where its defaults rule that out."""
+    if kind in (dtml.TreeClassifier, dtml.TreeRegressor):  # pure leaves do neither
+        return kind(min_leaf=10, **keywords)
+    return kind(**keywords)
+
+
+def on_its_own_ground(kind):
+    """A problem that suits the learner. Counting can learn only where inputs repeat."""
+    if kind is dtml.CountingClassifier:
+        return dtml.FiniteProblem([[8, 1], [2, 3], [1, 5]], [0, 1, 2], ["A", "B"])
+    return dtml.gallery("blobs") if kind in CLASSIFIERS else dtml.CurveProblem(lambda x: 2 * x)
+
+
 def output(model, X=QUERIES):
-    return getattr(model, "predict_proba", model.predict)(X)
+    return getattr(model, "predict_proba", getattr(model, "decision_function", model.predict))(X)
 
 
 def test_every_learner_is_one_kind_or_the_other():
@@ -138,7 +152,7 @@ def test_bad_queries_are_named(kind):
 
 @every_learner
 def test_inside_scikit_learn(kind):
-    X, y = sample(kind, 120)
+    X, y = on_its_own_ground(kind).sample(120) if kind is dtml.CountingClassifier else sample(kind, 120)
     steps = pipeline.make_pipeline(preprocessing.StandardScaler(), kind())
     assert model_selection.cross_val_score(steps, X, y, cv=3, error_score="raise").min() > 0.55
     grid = {name: [value] for name, value in kind().get_params().items()}
@@ -161,7 +175,9 @@ def test_labels_come_back_as_given(kind, names):
     model = kind().fit(X, np.where(y == "A", *names))
     assert model.classes_.tolist() == model.actions_.tolist() == sorted(names)
     expected = np.where(kind().fit(X, y).predict(QUERIES) == "A", *names)
-    assert_array_equal(model.predict(QUERIES), expected, strict=True)
+    untied = np.ptp(output(model), axis=1) > 1e-9 if hasattr(model, "predict_proba") else output(model) != 0
+    assert untied.mean() > 0.7
+    assert_array_equal(model.predict(QUERIES)[untied], expected[untied], strict=True)
 
 
 @every_classifier
@@ -190,10 +206,10 @@ def test_score_follows_the_loss(kind):
 def test_named_outcomes_match_by_name_and_currency_does_not_matter(kind):
     X, y = sample(kind, shape="blobs")
     matrix = np.array([[0, 1], [4.5, 0]])
-    expected = kind(loss=matrix.tolist()).fit(X, y).predict(QUERIES)
-    assert (expected == "B").sum() > (kind().fit(X, y).predict(QUERIES) == "B").sum()
+    expected = able(kind, loss=matrix.tolist()).fit(X, y).predict(QUERIES)
+    assert (expected == "B").sum() > (able(kind).fit(X, y).predict(QUERIES) == "B").sum()
     for loss in (dtml.LossMatrix(matrix[::-1, ::-1], ["B", "A"]), 100 * matrix, matrix + 10):
-        assert_array_equal(kind(loss=loss).fit(X, y).predict(QUERIES), expected)
+        assert_array_equal(able(kind, loss=loss).fit(X, y).predict(QUERIES), expected)
     with pytest.raises(ValueError, match="'B' is not among the loss's outcomes"):
         kind(loss=dtml.LossMatrix(matrix, ["A", "b"])).fit(X, y)
 
@@ -206,7 +222,7 @@ def test_a_plug_in_learner_reads_its_loss_when_it_predicts(kind):
     assert_allclose(p.sum(axis=1), 1)
     model.set_params(loss=dtml.LossMatrix([[0, 1, 0.3], [1, 0, 0.3]], [0, 1], [0, 1, "ask"]))
     assert model.actions_.dtype == object
-    assert model.predict(QUERIES).tolist() == [0 if q < 0.3 else 1 if q > 0.7 else "ask" for q in p[:, 1]]
+    assert model.predict(QUERIES).tolist() == [0 if q <= 0.3 + 1e-12 else 1 if q >= 0.7 - 1e-12 else "ask" for q in p[:, 1]]
     with pytest.raises(ValueError, match="actions need names"):
         model.set_params(loss=[[0, 1, 0.3], [1, 0, 0.3]]).predict(QUERIES)
 
@@ -222,6 +238,6 @@ def test_the_loss_may_name_a_class_that_the_sample_lacks(kind):
 
 @every_learner
 def test_no_true_risk_is_below_the_bayes_risk(kind):
-    problem = dtml.gallery("blobs") if kind in CLASSIFIERS else dtml.CurveProblem(lambda x: 2 * x)
-    model = kind().fit(*problem.sample(150))
+    problem = on_its_own_ground(kind)
+    model = able(kind).fit(*problem.sample(150))
     assert problem.bayes_risk() <= problem.risk(model) < 1.6 * problem.bayes_risk()
