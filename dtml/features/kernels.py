@@ -1,0 +1,149 @@
+"""Kernels: k(x, x′) = φ(x)·φ(x′), computed without φ.
+
+Each takes two tables of points, and gives a matrix with a row for each of A and a column for each of B.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, as_features, as_numbers, check_choice, check_count, check_number
+from dtml.features.preprocessing import MOST_CELLS
+
+KernelFunction = Callable[[Array, Array], Any]
+NAMES = ("linear", "polynomial", "poly", "rbf")  # "poly" is scikit-learn's spelling
+MOST_ROWS = 6000  # a fit may hold a few square matrices of this size, at 288 MB each
+BLOCK = 2**16  # kernel values held at once when predicting
+
+
+def linear_kernel(A: Any, B: Any) -> Array:
+    """k(x, x′) = x·x′, for each row x of A and x′ of B."""
+    return Kernel("linear")(*_two_tables(A, B))
+
+
+def polynomial_kernel(A: Any, B: Any, degree: int = 3, gamma: float = 1) -> Array:
+    """k(x, x′) = (1 + γ x·x′)^degree, for each row x of A and x′ of B."""
+    return Kernel("polynomial", _positive(gamma), check_count("degree", degree))(*_two_tables(A, B))
+
+
+def rbf_kernel(A: Any, B: Any, gamma: float = 1) -> Array:
+    """k(x, x′) = exp(−γ‖x − x′‖²), for each row x of A and x′ of B."""
+    return Kernel("rbf", _positive(gamma))(*_two_tables(A, B))
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel with its parameters settled. `kind` is one of NAMES, or the user's function."""
+
+    kind: str | KernelFunction
+    gamma: float = 1.0
+    degree: int = 3
+
+    def __call__(self, A: Array, B: Array) -> Array:
+        if callable(self.kind):
+            return _users_kernel(self.kind, A, B)
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.kind == "linear":
+                K = A @ B.T
+            elif self.kind == "rbf":
+                K = _rbf(A, B, self.gamma)
+            else:
+                K = _power(1 + self.gamma * (A @ B.T), self.degree)
+        if not np.abs(K.sum()) < 1e100:  # which leaves a solver room to multiply them
+            raise ValueError(
+                "The kernel's values overflow. Use dtml.Standardize, or a lower degree or gamma."
+            )
+        return np.asarray(K)
+
+    def expand(self, X: Array, points: Array, coefficients: Array) -> Array:
+        """Σᵢ cᵢ k(pointsᵢ, x) for each row x of X, a block of rows at a time."""
+        if len(points) == 0:
+            return np.zeros((len(X), *coefficients.shape[1:]))
+        rows = max(64, BLOCK // len(points))
+        return np.concatenate([self(X[i : i + rows], points) @ coefficients for i in range(0, len(X), rows)])
+
+
+def _rbf(A: Array, B: Array, gamma: float) -> Array:
+    centre = B.mean(axis=0)
+    A, B = np.sqrt(gamma) * (A - centre), np.sqrt(gamma) * (B - centre)
+    a, b = (A**2).sum(axis=1), (B**2).sum(axis=1)
+    if b.max() < 1e5:  # −‖a − b‖² = 2a·b − ‖a‖² − ‖b‖² is fast, but loses digits on long vectors
+        exponent = A @ (2 * B.T)
+        exponent -= a[:, None]
+        exponent -= b
+    else:
+        exponent = np.array([-((A - point) ** 2).sum(axis=1) for point in B]).T
+    # exp(−100) is as good as 0, and arithmetic that underflows is many times slower.
+    return np.asarray(np.exp(np.clip(exponent, -100, 0, out=exponent), out=exponent))
+
+
+def _power(base: Array, degree: int) -> Array:
+    """By repeated squaring: numpy's ** is slow on negative numbers."""
+    if degree == 1:
+        return base
+    square = _power(base * base, degree // 2)
+    return square * base if degree % 2 else square
+
+
+def _users_kernel(function: KernelFunction, A: Array, B: Array) -> Array:
+    wanted = "A kernel function takes two tables, A and B, and returns a matrix of shape (len(A), len(B))"
+    try:
+        result = function(A, B)
+    except (ValueError, TypeError) as error:
+        raise ValueError(
+            f"{wanted}, as A @ B.T does. On {A.shape} and {B.shape} it failed: {error}"
+        ) from error
+    K = as_numbers(result, "The kernel's result")
+    if K.shape != (len(A), len(B)):
+        raise ValueError(f"{wanted}, as A @ B.T does. On {A.shape} and {B.shape} it gave {K.shape}.")
+    return K
+
+
+def kernel_for(X: Array, weights: Array, kind: Any, gamma: Any, degree: Any) -> Kernel:
+    """Check a learner's kernel keywords against its training inputs, and settle gamma="scale"."""
+    if not callable(kind):
+        check_choice("kernel, if it is not a function of two tables,", kind, NAMES)
+    if isinstance(gamma, str):
+        check_choice("gamma, if it is not a number,", gamma, ["scale"])
+        mean = np.average(X.mean(axis=1), weights=weights)
+        variance = np.average(((X - mean) ** 2).mean(axis=1), weights=weights)
+        gamma = 1 / (X.shape[1] * variance) if variance > 1e-300 else 1.0
+    kernel = Kernel(kind, _positive(gamma), check_count("degree", degree))
+    if callable(kind):
+        check_size(len(X))
+        _check_mercer(kernel(X, X))
+    return kernel
+
+
+def check_size(n: int) -> None:
+    if n > MOST_ROWS:
+        raise ValueError(
+            f"A kernel fit compares every pair of rows, so it takes at most {MOST_ROWS:,}, but X has {n:,}. "
+            "Fit a random subset, or use a linear learner on fewer features."
+        )
+
+
+def _check_mercer(K: Array) -> None:
+    rounding = 1e-9 * np.abs(K).max() + 1e-300
+    remedy = "so it is not a dot product of any features. Sums and products of valid kernels are valid."
+    if np.abs(K - K.T).max() > rounding:
+        raise ValueError(f"The kernel is not symmetric, {remedy}")
+    try:
+        np.linalg.cholesky(K + len(K) * rounding * np.eye(len(K)))
+    except np.linalg.LinAlgError:
+        raise ValueError(f"The kernel's matrix on X has a negative eigenvalue, {remedy}") from None
+
+
+def _positive(gamma: Any) -> float:
+    return check_number("gamma", gamma, 0, strict=True)
+
+
+def _two_tables(A: Any, B: Any) -> tuple[Array, Array]:
+    A, B = as_features(A), as_features(B)
+    if A.shape[1] != B.shape[1]:
+        raise ValueError(f"A has {A.shape[1]} columns and B has {B.shape[1]}. Give both the same features.")
+    if len(A) * len(B) > MOST_CELLS:
+        raise ValueError(f"A {len(A):,} × {len(B):,} kernel matrix needs more than 2 GB. Pass fewer rows.")
+    return A, B
