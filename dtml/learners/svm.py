@@ -124,7 +124,8 @@ class SVM(DirectClassifier):
 def _largest_value(kernel: Kernel, X: Array) -> float:
     """The largest k(x, x), which no k(x, x′) exceeds."""
     blocks = np.array_split(X, 1 + len(X) // 100)
-    return float(max(1e-100, *(kernel(block, block).max() for block in blocks)))
+    largest = float(max(kernel(block, block).max() for block in blocks))
+    return max(largest or 1.0, 1e-100)  # it will be divided by
 
 
 NOT_SEPARABLE = (

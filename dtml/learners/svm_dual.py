@@ -18,7 +18,7 @@ PRECISION = 1e-10  # what the solver aims for, in units of the score f
 MOST_STEPS = 100
 SMALL = 250  # up to this many rows, a guess saves no time
 FIRST_BATCH, GROWTH, MOST_ROUNDS = 25, 1.3, 20  # the last batch takes in the largest permitted sample
-TRACE = 1e-14  # K may be singular, so Newton's method adds this share of its size to the diagonal
+RIDGE = 1e-14  # K may be singular, so Newton's method adds this share of its size to the diagonal
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def solve_dual(kernel: Kernel, X: Array, y: Array, C: Array, progress: bool) -> 
 def _smo(K: Array, y: Array, C: Array) -> tuple[Array, Array]:
     """Sequential minimal optimization: a rough α and its scores, by improving one pair at a time."""
     alpha, scores, diagonal = np.zeros(len(y)), np.zeros(len(y)), K.diagonal().copy()
-    flattest = TRACE * (diagonal.max() or 1.0)
+    flattest = RIDGE * (diagonal.max() or 1.0)
     for _ in range(len(y) ** 2 // 100):  # about the price of solving for every α at once
         least, greatest = _limits_on_b(alpha, y, C, scores)
         i = least.argmax()
@@ -110,7 +110,7 @@ def _in_doubt(alpha: Array, y: Array, C: Array, scores: Array, batch: int) -> Ar
 class _Gram(ABC):
     """The kernel matrix K, by the two things that Newton's method does with it."""
 
-    size: float  # its largest entry
+    size: float  # no entry is larger
 
     @abstractmethod
     def times(self, c: Array) -> Array: ...
@@ -138,7 +138,7 @@ class _Factored(_Gram):
     """K = XXᵀ is never formed. With w = Xᵀc, the n equations become d + 1 (Woodbury's identity)."""
 
     def __init__(self, X: Array) -> None:
-        self.X, self.size = X, (X**2).sum(axis=1).max() or 1.0
+        self.X, self.size = X, (X**2).sum() or 1.0
         self.A = np.column_stack([X, np.ones(len(X))])
 
     def times(self, c: Array) -> Array:
@@ -159,13 +159,14 @@ def _interior_point(K: _Gram, y: Array, C: Array, from_held: Array, held_total: 
     """
     room = np.array([C / 2, C / 2])  # α and C − α
     excess = np.full_like(room, 1 + np.abs(from_held + K.times(y * C / 2)).max())  # surplus and slack
-    b, unit = 0.0, np.minimum(C, 1 / K.size)  # a change in α of one unit moves no score by more than 1
+    b, error = 0.0, np.inf
+    unit = np.minimum(C, 1 / K.size)  # a change in α of one unit moves no score by more than 1
     for _ in range(MOST_STEPS):
         shortfall = 1 - y * (K.times(y * room[0]) + from_held + b)
         imbalance = y @ room[0] + held_total
-        rounding = 1e-15 * K.size * np.linalg.norm(room[0])
-        error = np.abs(shortfall + excess[0] - excess[1]).max()
-        if np.minimum(room / unit, excess).max() < PRECISION and error < PRECISION + rounding:
+        before, error = error, np.abs(shortfall + excess[0] - excess[1]).max()
+        stalled = error > before / 2  # only rounding is left, and more steps would magnify it
+        if np.minimum(room / unit, excess).max() < PRECISION and (error < PRECISION or stalled):
             break
 
         # Predict by aiming at products of 0. The further that step gets, the lower the real one may aim.
@@ -186,7 +187,7 @@ def _newton_step(
 ) -> tuple[Array, Array, float, float]:
     """The changes in room, excess and b that aim at room · excess = aim, and how much of them is safe."""
     push, stiffness = aim / room, excess / room
-    D = stiffness.sum(axis=0) + TRACE * K.size
+    D = stiffness.sum(axis=0) + RIDGE * K.size
     dc, db = K.solve(D, y * (shortfall + push[0] - push[1]), -imbalance)
     d_room = np.array([y * dc, -y * dc])
     d_excess = push - excess - stiffness * d_room

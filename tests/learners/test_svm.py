@@ -237,3 +237,11 @@ def test_progress_is_shown_only_when_asked(capsys):
 def test_bad_keywords_are_named(keywords, message):
     with pytest.raises((ValueError, TypeError), match=message):
         SVM(**keywords).fit(*dtml.gallery("moons").sample(30))
+
+
+@pytest.mark.parametrize("shape", ["blobs", "moons", "rings", "xor", "spiral", "imbalanced"])
+def test_hundreds_of_examples_on_the_margin_at_a_large_c(shape):
+    """Newton's system is then nearly singular, and steps taken after convergence would undo it."""
+    for seed, C in enumerate(np.geomspace(1e3, 1e4, 20)):
+        X, y = dtml.gallery(shape).sample(400, seed)
+        assert_optimal(SVM(C, "linear").fit(X.round(), y), X.round(), y, 1e-6)
