@@ -1,0 +1,98 @@
+from math import comb, factorial
+
+import numpy as np
+import pytest
+
+import dtml
+
+SEEDS = range(1, 6)
+
+
+def test_the_lift(lesson):
+    lesson.says("gets about half of all cases wrong", "from about a half to 0.10", "the risk triples")
+    lifted, bayes = lesson.numbers(0)
+    assert round(lifted, 2) == round(bayes, 2) == 0.10
+    assert lesson.numbers(0, lift=0)[0] == pytest.approx(0.5, abs=0.06)
+    assert lesson.numbers(0, centre=1)[0] / lifted == pytest.approx(3, abs=0.1)
+    for seed in SEEDS:
+        X, y = lesson.v.rings.sample(200, seed)
+        model = dtml.Pipeline([dtml.PolarFeatures(), dtml.LogisticRegression()]).fit(X, y)
+        assert lesson.v.rings.excess_risk(model) < 0.01
+        assert lesson.v.rings.risk(dtml.LogisticRegression().fit(X, y)) > 0.35
+
+
+def test_the_degree(lesson):
+    training, true = lesson.v.risks.values()
+    lesson.says("Degree 2 gains next to nothing", f"drops from {true[1]:.2f} to {true[2]:.2f}")
+    assert max(training[3:]) < training[2]
+    assert min(true[3:]) > true[2]
+
+    def risks(n, seed, degrees):
+        sample = lesson.v.moons.sample(n, seed)
+        return [lesson.v.moons.risk(dtml.clone(lesson.v.models[M]).fit(*sample)) for M in degrees]
+
+    line, quadratic = risks(20_000, 1, (1, 2))  # without the luck of a small sample
+    assert quadratic == pytest.approx(line, abs=0.001)
+    for seed in SEEDS:
+        two, three, ten = risks(100, seed, (2, 3, 10))
+        assert three < min(line, ten)
+        assert line - two < (line - three) / 10
+
+
+def test_the_counts_and_the_series(lesson):
+    lesson.says("over 11 million features", "it would fill 80 GB", "refuses more than 6,000")
+    assert comb(64 + 5, 5) // 10**6 == 11
+    assert dtml.PolynomialFeatures(5).fit_transform(np.ones((1, 4))).size + 1 == comb(4 + 5, 5)
+    assert 100_000**2 * np.dtype(float).itemsize == 80e9
+    with pytest.raises(ValueError, match="6,000"):
+        dtml.KernelRidge().fit(np.zeros((6001, 1)), np.zeros(6001))
+
+    def phi(x, gamma=0.7):
+        return np.array(
+            [np.sqrt((2 * gamma) ** j / factorial(j)) * x**j * np.exp(-gamma * x**2) for j in range(40)]
+        )
+
+    assert phi(1.2) @ phi(-0.4) == pytest.approx(dtml.rbf_kernel([[1.2]], [[-0.4]], 0.7).item())
+
+
+def test_both_forms_agree_and_so_does_a_sum_of_kernels(lesson):
+    v = lesson.v
+    by_hand = v.c @ (1 + v.X[:, 0] * 3) ** 2 + v.b
+    assert [*v.by_kernel.predict([[3]]), *v.by_features.predict([[18**0.5, 9]])] == pytest.approx(
+        [by_hand] * 2
+    )
+    lesson.says("lambda A, B: A @ B.T + dtml.rbf_kernel(A, B)")
+    assert (
+        dtml.KernelRidge(0.01, lambda A, B: A @ B.T + dtml.rbf_kernel(A, B)).fit(v.X, v.y).score(v.X, v.y)
+        > 0.99
+    )
+
+
+def test_the_bumps(lesson):
+    lesson.says("within 0.01 of the Bayes risk", "falls back to the constant $b$", "almost a straight line")
+    training, true, bayes = lesson.numbers(2)
+    assert true - bayes < 0.01 < training
+    problem, grid = dtml.CurveProblem(), np.linspace(0, 1, 101)[:, None]
+    for seed in range(6):
+        sample = problem.sample(30, seed)
+        start, narrow, wide, free = (
+            dtml.KernelRidge(lam, gamma=gamma).fit(*sample)
+            for lam, gamma in [(0.1, 10), (0.1, 1e4), (0.1, 0.1), (1e-4, 100)]
+        )
+        assert problem.risk(start) < min(0.13, *map(problem.risk, (narrow, wide, free)))
+        far = np.abs(grid - sample[0].T).min(axis=1) > 0.03
+        assert narrow.predict(grid[far]) == pytest.approx(narrow.intercept_, abs=0.01)
+        assert abs(np.corrcoef(grid[:, 0], wide.predict(grid))[0, 1]) > 0.99
+
+
+def test_the_houses(lesson):
+    lesson.says("The middle $\\gamma$ wins", "about two thirds of the variance")
+    v = lesson.v
+    assert max(v.fitted, key=lambda gamma: v.fitted[gamma].score(v.validation.X, v.validation.y)) == 10
+    assert v.fitted[10].score(v.test.X, v.test.y) == pytest.approx(2 / 3, abs=0.02)
+    for seed in (1, 2):
+        train, test = dtml.split(v.houses, [0.5, 0.5], seed)
+        curved, flat = (
+            dtml.clone(m).fit(train.X, train.y).score(test.X, test.y) for m in (v.fitted[10], v.plane)
+        )
+        assert (curved, flat) == pytest.approx((2 / 3, 0.15), abs=0.06)
