@@ -21,18 +21,22 @@ from dtml.decision.surrogates import (
 )
 from dtml.evaluation.held_out import RiskEstimate, held_out_risk
 from dtml.evaluation.splits import split
+from dtml.features.kernels import linear_kernel, polynomial_kernel, rbf_kernel
+from dtml.features.maps import PolarFeatures, PolynomialFeatures
 from dtml.features.pipeline import Pipeline, prepared
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 from dtml.learners.bagging import BaggingClassifier, BaggingRegressor, vote_error
 from dtml.learners.forests import RandomForestClassifier, RandomForestRegressor
 from dtml.learners.gradient_descent import GradientDescentRegressor
 from dtml.learners.histograms import CountingClassifier, HistogramClassifier, HistogramRegressor
+from dtml.learners.kernel_ridge import KernelRidge
 from dtml.learners.lasso import Lasso
 from dtml.learners.least_squares import LinearRegression, Ridge
 from dtml.learners.linear_classifiers import LeastSquaresClassifier, SurrogateClassifier
 from dtml.learners.logistic import LogisticRegression
 from dtml.learners.neighbors import KNNClassifier, KNNRegressor
 from dtml.learners.perceptron import Perceptron
+from dtml.learners.svm import SVM
 from dtml.learners.tree_text import tree_rules
 from dtml.learners.trees import TreeClassifier, TreeRegressor
 from dtml.problems.curve import CurveProblem
@@ -50,6 +54,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "SVM",
     "AbsoluteLoss",
     "BaggingClassifier",
     "BaggingRegressor",
@@ -69,6 +74,7 @@ __all__ = [
     "Impute",
     "KNNClassifier",
     "KNNRegressor",
+    "KernelRidge",
     "Lasso",
     "LeastSquaresClassifier",
     "LinearRegression",
@@ -80,6 +86,8 @@ __all__ = [
     "PerceptronSurrogate",
     "PinballLoss",
     "Pipeline",
+    "PolarFeatures",
+    "PolynomialFeatures",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "Ridge",
@@ -101,11 +109,14 @@ __all__ = [
     "gallery",
     "held_out_risk",
     "hint",
+    "linear_kernel",
     "load",
     "log_range",
     "new_sample",
     "plots",
+    "polynomial_kernel",
     "prepared",
+    "rbf_kernel",
     "slider",
     "solution",
     "split",

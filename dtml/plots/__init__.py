@@ -9,12 +9,14 @@ from dtml.plots.decisions import action_risks, decision_table, risk_by_input, ri
 from dtml.plots.excess import excess
 from dtml.plots.linear import hyperplane, residuals, surface
 from dtml.plots.locality import cuts, links
+from dtml.plots.margins import boundary
 from dtml.plots.regression import fits
 from dtml.plots.trees import partition, tree
 
 __all__ = [
     "action_risks",
     "bars",
+    "boundary",
     "curves",
     "cuts",
     "decision_table",

@@ -41,8 +41,8 @@ def draw_classifier(ax: Axes, fit: Fit, loss: LossMatrix, clicked: int) -> None:
     elif clicked:
         _ring(ax, *trial.X[-clicked:].T)
     if len(arena.names) == 2 and hasattr(fit.model, "support_"):
-        look: Look = {"markerfacecolor": "none", "markeredgecolor": INK, "markeredgewidth": 0.7}
-        ax.plot(*trial.X[fit.model.support_].T, "o", markersize=7.5, label="support vectors", **look)
+        look: Look = {"markerfacecolor": "none", "markeredgecolor": INK, "markeredgewidth": 0.9}
+        ax.plot(*trial.X[fit.model.support_].T, "o", markersize=10, label="support vectors", **look)
     if isinstance(arena.problem, GaussianMixtureProblem):
         bayes_boundary(ax, arena.problem, loss)
     finish(ax, settings, title="sample and decisions")
