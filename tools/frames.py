@@ -15,6 +15,9 @@ from PIL import Image, ImageDraw
 from dtml import Explorer
 from dtml.base.files import bundled
 
+# Read as HTML it would lose its tags, and read as a formula it would raise an error.
+AWKWARD_TEXT = r'<b>Win</b> $5 \or $10 & "call" me now'
+
 
 def read_cells(number: str) -> list[tuple[str, str]]:
     """A lesson's cells, as (type, source)."""
@@ -32,6 +35,8 @@ def run_cell(source: str, namespace: dict[str, Any]) -> Any:
 
 def ends(widget: Any) -> list[Any]:
     """The extreme values of a control; all of them, if it is a menu or a row of buttons."""
+    if hasattr(widget, "placeholder"):
+        return ["", AWKWARD_TEXT]
     if hasattr(widget, "options"):
         values = [value for _, value in widget.options]
         return [values[0], values[-1]] if hasattr(widget, "readout") else values

@@ -9,14 +9,14 @@ import ipywidgets
 import numpy as np
 import traitlets
 
-from dtml.base.checks import check_choice, check_count, check_number
+from dtml.base.checks import check_choice, check_count, check_number, show
 
 GREEK = {"lam": "λ", "gamma": "γ", "tau": "τ", "eta": "η"}
 
 
 @dataclass(frozen=True)
 class Control:
-    kind: Literal["slider", "log", "choice", "seed", "clicks"]
+    kind: Literal["slider", "log", "choice", "seed", "clicks", "text"]
     values: tuple[Any, ...] = ()  # where it stops when moved by hand
     label: str | None = None
     start: Any = None
@@ -69,6 +69,11 @@ def new_sample() -> Control:
 def clicks(labels: Iterable[Any] = ()) -> Control:
     """Clicks on the first panel. The drawing receives a tuple of (x, y, label), one for each so far."""
     return Control("clicks", tuple(labels))
+
+
+def text_box(*, label: str | None = None) -> Control:
+    """A line to type in. The drawing receives the text as it stands after each key."""
+    return Control("text", label=label, start="")
 
 
 def as_control(name: str, declared: Any) -> Control:
@@ -130,6 +135,10 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
     if control.kind == "clicks":
         return ClickedPoints(control.values)
     values, label = control.values, label_of(name, control)
+    if control.kind == "text":
+        check_value(name, control, control.start)
+        style = {"description_width": "initial"}
+        return ipywidgets.Text(control.start, description=label, style=style, layout={"width": "780px"})
     look = {
         "description": label,
         "style": {"description_width": f"{label_width}px"},
@@ -164,6 +173,9 @@ def check_value(name: str, control: Control, value: Any) -> None:
         check_count(name, value, low=0)
     elif control.kind == "choice":
         check_choice(name, value, control.values)
+    elif control.kind == "text":
+        if not isinstance(value, str):
+            raise TypeError(f"{name} must be a string, but it is {show(value)}.")
     elif control.kind == "clicks":
         for point in value:
             if len(point) != 3:

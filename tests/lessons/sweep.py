@@ -80,7 +80,7 @@ class Sweeper:
                 for name, control in explorer._declared.items():
                     stops = (
                         self.extremes(explorer, name)
-                        if control.kind in ("seed", "clicks")
+                        if control.kind in ("seed", "clicks", "text")
                         else control.values
                     )
                     explorer.controls[name].value = stops[rng.integers(len(stops))]  # as the browser does it
