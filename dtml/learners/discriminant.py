@@ -68,8 +68,8 @@ class LDA(_Gaussians):
     of the example's own class. `shrinkage` s, from 0 to 1, replaces it with (1 − s) Σ + s diag(Σ).
     `coef_` and `intercept_` are laid out as in LogisticRegression.
 
-    scikit-learn's LinearDiscriminantAnalysis is the same model. It shrinks towards a multiple of the
-    identity instead, which makes its result depend on the features' units.
+    scikit-learn's LinearDiscriminantAnalysis is the same model, but for dividing by n. It shrinks towards
+    a multiple of the identity instead, which makes its result depend on the features' units.
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -105,8 +105,8 @@ class QDA(_Gaussians):
     `means_` are the classes' averages, and `covariances_` divide by nₖ − 1. `shrinkage` s, from 0 to 1,
     replaces each with (1 − s) Σₖ + s diag(Σ), where Σ is LDA's pooled covariance.
 
-    scikit-learn's QuadraticDiscriminantAnalysis is the same model. Its `reg_param` shrinks towards the
-    identity, and so equals `shrinkage` when every feature's pooled variance is 1.
+    scikit-learn's QuadraticDiscriminantAnalysis is the same model, though it may divide by nₖ. Its
+    `reg_param` shrinks towards the identity, and so is `shrinkage` when every pooled variance is 1.
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+
+import dtml
+
+
+def test_the_seven_points(lesson):
+    v = lesson.v
+    assert [*v.w, v.b] == pytest.approx([*v.lda.coef_[0], *v.lda.intercept_])
+    assert v.votes[v.y == 1].sum() / v.votes.sum() == pytest.approx(v.by_dtml)
+
+
+def test_a_worthless_feature_helps(lesson):
+    apart, close = lesson.numbers(0, correlation=0), lesson.numbers(0, correlation=0.95)
+    lesson.says(f"from {apart[2]:.0%} to {close[2]:.1%}", f"stays at about {close[0]:.0%}", r"(1, -\rho)")
+    assert apart[0] == pytest.approx(apart[1], abs=0.005)
+    for seed, correlation in enumerate([-0.85, 0.85, 0.95]):
+        problem = lesson.v.leaning(correlation)
+        X, y = problem.sample(200, seed + 1)
+        assert (
+            problem.excess_risk(dtml.LDA().fit(X, y))
+            < 0.01
+            < 0.1
+            < problem.excess_risk(dtml.NaiveBayes().fit(X, y))
+        )
+        (w,) = dtml.LDA().fit(*problem.sample(20_000)).coef_
+        assert w[1] / w[0] == pytest.approx(-correlation, abs=0.02)
+
+
+def test_the_island(lesson):
+    lesson.says("A's region is an island", "shrinks to a speck", "nowhere is A ten times", "a hyperbola")
+    problem, walk = lesson.v.unequal(2, 2), [[1, 0], [-1, 0], [-6, 0]]
+    for seed in range(4):
+        assert dtml.QDA().fit(*problem.sample(300, seed)).predict(walk).tolist() == ["B", "A", "B"]
+    X, mass = problem.nodes
+    assert problem.posterior(X)[:, 1].min() > 1 / 11
+    before, after = (mass @ (lesson.v.fitted(problem, beta)[3].predict(X) == "A") for beta in (1, 10))
+    assert 0 < after < 0.2 * before
+    narrow = lesson.v.fitted(lesson.v.unequal(0.5, 2), 1)[3]
+    assert narrow.predict([[-6, 0], [1, 0], [6, 0], [1, 5]]).tolist() == ["A", "B", "A", "B"]
+
+
+class Reseeded:
+    """A world that gives other samples."""
+
+    def __init__(self, world):
+        self.posterior, self.bayes_predict = world.posterior, world.bayes_predict
+        self.sample = lambda n, seed: world.sample(n, seed + 100)
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_the_contest(lesson, again):
+    lesson.says(
+        "LDA is ahead all the way", "about twice its excess risk", "right model is the worst of the three"
+    )
+    v, results = lesson.v, lesson.v.results
+    if again:
+        results = {
+            name: {
+                title: v.excess_risks(learner, Reseeded(world), v.sizes)
+                for title, learner in v.learners.items()
+            }
+            for name, world in v.worlds.items()
+        }
+    alike, unlike, outliers = (
+        np.array(list(curves.values())) for curves in results.values()
+    )  # LDA, QDA, logistic
+    assert (alike.argmin(axis=0) == 0).all()
+    assert alike[2, 1] / alike[0, 1] == pytest.approx(2, abs=0.5)
+    assert (unlike[:, 0].argmax(), unlike[:, -1].argmin()) == (1, 1)
+    assert (outliers.argmin(axis=0) == 2).all()
+    still_falling = [(world[:, -1] < 0.5 * world[:, -2]).tolist() for world in (alike, unlike, outliers)]
+    assert still_falling == [[True, True, True], [False, True, False], [False, False, True]]
+
+
+@pytest.mark.parametrize("first", [0, 50])
+def test_the_wines(lesson, first):
+    lesson.says("178 bottles", f"{13 * 14 // 2} covariance entries", "several times as often", "13 or fewer")
+    assert lesson.v.wine.X.shape == (178, 13)
+    lda, qda, shrunk = (
+        [np.mean([lesson.v.wine_error(learner, n, first + seed) for seed in range(50)]) for n in (15, 40)]
+        for learner in (dtml.LDA(), dtml.QDA(), dtml.QDA(0.3))
+    )
+    assert qda[0] > 3 * lda[0]
+    assert qda[1] < lda[1]
+    assert np.less(shrunk, lda).all()
+    with pytest.raises(ValueError, match="no inverse"):
+        lesson.v.wine_error(dtml.QDA(), 13, first)
+    assert lesson.v.wine_error(dtml.QDA(0.3), 13, first) < 0.15
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bandwidths(lesson, seed):
+    lesson.says("this is the 1-NN rule", "the learner's hardly does", "says B everywhere", "Around 0.4")
+    moons, costs = lesson.v.moons, [[0, 1], [5, 0]]
+    (X, y), new = moons.sample(lesson.explorers[3]._start["n"], seed), moons.sample(2000, 9)[0]
+
+    def says(bandwidth, loss=None):
+        return dtml.KernelDensityClassifier(bandwidth, loss).fit(X, y).predict(new)
+
+    assert np.mean(says(0.03) != dtml.KNNClassifier(1).fit(X, y).predict(new)) < 0.005
+    assert np.mean(says(0.03) != says(0.03, costs)) < 0.01 < 0.1 < np.mean(says(0.4) != says(0.4, costs))
+    assert set(says(3, costs)) == {"B"}
+    risks = [moons.risk(dtml.KernelDensityClassifier(sigma).fit(X, y)) for sigma in (0.03, 0.15, 0.4, 1, 3)]
+    assert np.argmin(risks) == 2
