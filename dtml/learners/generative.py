@@ -39,6 +39,7 @@ class GenerativeClassifier(PlugInClassifier):
             return self._with_prior(self._log_densities(X))
 
     def _with_prior(self, log_densities: Array) -> Array:
+        log_densities = np.asfortranarray(log_densities)  # numpy reduces a few long columns far faster
         possible = np.isfinite(log_densities.max(axis=-1, keepdims=True))
         return np.asarray(np.log(self.prior_) + np.where(possible, log_densities, 0))
 
