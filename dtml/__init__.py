@@ -25,15 +25,19 @@ from dtml.features.kernels import linear_kernel, polynomial_kernel, rbf_kernel
 from dtml.features.maps import PolarFeatures, PolynomialFeatures
 from dtml.features.pipeline import Pipeline, prepared
 from dtml.features.preprocessing import Impute, OneHot, Standardize
+from dtml.features.text import BagOfWords
 from dtml.learners.bagging import BaggingClassifier, BaggingRegressor, vote_error
+from dtml.learners.discriminant import LDA, QDA
 from dtml.learners.forests import RandomForestClassifier, RandomForestRegressor
 from dtml.learners.gradient_descent import GradientDescentRegressor
 from dtml.learners.histograms import CountingClassifier, HistogramClassifier, HistogramRegressor
+from dtml.learners.kernel_density import KernelDensityClassifier
 from dtml.learners.kernel_ridge import KernelRidge
 from dtml.learners.lasso import Lasso
 from dtml.learners.least_squares import LinearRegression, Ridge
 from dtml.learners.linear_classifiers import LeastSquaresClassifier, SurrogateClassifier
 from dtml.learners.logistic import LogisticRegression
+from dtml.learners.naive_bayes import NaiveBayes
 from dtml.learners.neighbors import KNNClassifier, KNNRegressor
 from dtml.learners.perceptron import Perceptron
 from dtml.learners.svm import SVM
@@ -47,15 +51,18 @@ from dtml.problems.shapes import gallery
 if TYPE_CHECKING:
     from dtml import plots
     from dtml.exercises.catalogue import check, hint, solution
-    from dtml.widgets.controls import choice, clicks, log_range, new_sample, slider
+    from dtml.widgets.controls import choice, clicks, log_range, new_sample, slider, text_box
     from dtml.widgets.explorer import Explorer
     from dtml.widgets.standard_view import explore
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "LDA",
+    "QDA",
     "SVM",
     "AbsoluteLoss",
+    "BagOfWords",
     "BaggingClassifier",
     "BaggingRegressor",
     "CountingClassifier",
@@ -74,6 +81,7 @@ __all__ = [
     "Impute",
     "KNNClassifier",
     "KNNRegressor",
+    "KernelDensityClassifier",
     "KernelRidge",
     "Lasso",
     "LeastSquaresClassifier",
@@ -81,6 +89,7 @@ __all__ = [
     "LogisticRegression",
     "LogisticSurrogate",
     "LossMatrix",
+    "NaiveBayes",
     "OneHot",
     "Perceptron",
     "PerceptronSurrogate",
@@ -120,6 +129,7 @@ __all__ = [
     "slider",
     "solution",
     "split",
+    "text_box",
     "tree_rules",
     "value_of_information",
     "vote_error",
@@ -129,7 +139,9 @@ __all__ = [
 _ON_FIRST_USE = {
     "Explorer": "widgets.explorer",
     "explore": "widgets.standard_view",
-    **dict.fromkeys(["choice", "clicks", "log_range", "new_sample", "slider"], "widgets.controls"),
+    **dict.fromkeys(
+        ["choice", "clicks", "log_range", "new_sample", "slider", "text_box"], "widgets.controls"
+    ),
     **dict.fromkeys(["check", "hint", "solution"], "exercises.catalogue"),
 }
 

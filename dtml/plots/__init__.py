@@ -7,6 +7,7 @@ from dtml.plots.charts import bars, curves, density, histogram, paths, stems
 from dtml.plots.classes import densities, posterior, regions, sample, scores
 from dtml.plots.decisions import action_risks, decision_table, risk_by_input, risk_lines, simplex
 from dtml.plots.excess import excess
+from dtml.plots.generative import ellipses, evidence
 from dtml.plots.linear import hyperplane, residuals, surface
 from dtml.plots.locality import cuts, links
 from dtml.plots.margins import boundary
@@ -22,6 +23,8 @@ __all__ = [
     "decision_table",
     "densities",
     "density",
+    "ellipses",
+    "evidence",
     "excess",
     "fits",
     "histogram",

@@ -37,7 +37,7 @@ class Explorer:
     `draw` takes one Axes for each panel, then the controls by name. Its defaults are their starting values,
     its docstring is the picture's alt text, and a string that it returns is shown under the picture.
     Labelled artists get a legend. A control is a `range`, a list, or one of `slider`, `log_range`, `choice`,
-    `new_sample` and `clicks`. With no controls, the explorer is a still picture.
+    `new_sample`, `clicks` and `text_box`. With no controls, the explorer is a still picture.
 
     `controls` maps names to ipywidgets. `error` is None, or what the last frame raised. `caption` is the
     line of numbers, and `status` has any FitWarning that the frame gave.

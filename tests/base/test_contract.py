@@ -124,7 +124,6 @@ def test_weights_of_one_and_of_zero(kind):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda X, y: (np.where(X > 2, np.nan, X), y), r"X\[\d+, \d\] is missing.*Impute"),
         (lambda X, y: (np.where(X > 2, np.inf, X), y), "infinite"),
         (lambda X, y: (X[:0], y[:0]), "empty"),
         (lambda X, y: (X[:, 0], y), r"reshape\(-1, 1\)"),
@@ -146,8 +145,20 @@ def test_bad_queries_are_named(kind):
     model = kind().fit(*sample(kind))
     with pytest.raises(ValueError, match=r"3 columns.*fitted on 2"):
         model.predict(np.zeros((4, 3)))
-    with pytest.raises(ValueError, match="missing"):
-        model.predict([[0, np.nan]])
+    with pytest.raises(ValueError, match="infinite"):
+        model.predict([[0, np.inf]])
+
+
+@every_learner
+def test_missing_values_are_refused_by_name_or_skipped(kind):
+    X, y = sample(kind)
+    holes = np.where(X > 2, np.nan, X)
+    if kind is dtml.NaiveBayes:
+        assert np.isfinite(output(kind().fit(holes, y), holes)).all()
+        return
+    for attempt in (lambda: kind().fit(holes, y), lambda: kind().fit(X, y).predict(holes)):
+        with pytest.raises(ValueError, match=r"X\[\d+, \d\] is missing.*Impute"):
+            attempt()
 
 
 @every_learner
