@@ -282,7 +282,8 @@ class GradientBoostingRegressor(_Boosting, Regressor):
 
         errors = y - self._start
         for _ in self._rounds():
-            tree = grow(columns, _negative_gradient(loss, errors), weights, "variance", self.max_depth)
+            residuals = _negative_gradient(loss, errors, weights)
+            tree = grow(columns, residuals, weights, "variance", self.max_depth)
             leaf = tree.leaves(X)
             for i in np.flatnonzero(tree.is_leaf):
                 tree.value[i] = self.learning_rate * loss.minimizer(errors[leaf == i], weights[leaf == i])
@@ -297,10 +298,14 @@ class GradientBoostingRegressor(_Boosting, Regressor):
         return scores[:, 0].copy()
 
 
-def _negative_gradient(loss: RegressionLoss, errors: Array) -> Array:
+def _negative_gradient(loss: RegressionLoss, errors: Array, weights: Array) -> Array:
     """−∂ℓ/∂ŷ, given the errors y − ŷ. At a corner of the loss it is taken to be 0."""
     if isinstance(loss, SquaredLoss):
         return 2 * errors
+    # Shortened steps creep towards a corner and never arrive. An error's sign would then never change, and
+    # the same tree would be grown for ever. So a hundredth of the median error counts as having arrived.
+    typical = AbsoluteLoss().minimizer(np.abs(errors), weights)
+    errors = np.where(np.abs(errors) < typical / 100, 0, errors)
     if isinstance(loss, PinballLoss):
         return np.asarray(loss.tau * (errors > 0) - (1 - loss.tau) * (errors < 0))
     return np.asarray(np.sign(errors))

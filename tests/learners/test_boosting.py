@@ -75,10 +75,18 @@ def test_small_and_large_trees_predict_as_a_single_tree_does(depth):
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_gradients_equal_finite_differences(loss):
-    y, f = QUERIES.T
-    assert_allclose(
-        _negative_gradient(loss, y - f), (loss(y, f - 1e-6) - loss(y, f + 1e-6)) / 2e-6, atol=1e-6
-    )
+    y, f = QUERIES[np.abs(QUERIES @ [1, -1]) > 0.05].T  # away from the corner
+    expected = (loss(y, f - 1e-6) - loss(y, f + 1e-6)) / 2e-6
+    assert_allclose(_negative_gradient(loss, y - f, np.ones(len(y))), expected, atol=1e-6)
+
+
+def test_creeping_up_to_a_corner_does_not_stall_it():
+    X, y = dtml.CurveProblem(noise="skewed").sample(200)  # plain signs repeat one stump from round 10 on
+    loss = dtml.PinballLoss(0.9)
+    risks = [
+        loss(y, f).mean() for f in GradientBoostingRegressor(60, 0.3, 1, loss).fit(X, y).staged_predict(X)
+    ]
+    assert risks[-1] < 0.85 * risks[14]
 
 
 @pytest.mark.parametrize("loss", LOSSES)
