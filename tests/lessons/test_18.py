@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+import dtml
+
+STOPS = [10, 25, 50, 75, 100, 150, 200, 300, 400, 500]
+
+
+def test_three_units_make_a_fence(lesson):
+    rings = lesson.v.rings
+    lesson.says(f"from {lesson.numbers(0)[0]:.2f} to {lesson.numbers(0, hidden=2)[0]:.2f}", "a little better")
+    assert lesson.numbers(0, hidden=8)[0] < lesson.numbers(0)[0]
+    for seed in (1, 2, 3):
+        sample = rings.sample(300, seed)
+        two, three = (rings.risk(dtml.MLPClassifier(m, 0.1, random_state=seed).fit(*sample)) for m in (2, 3))
+        assert three < 0.14 < 0.24 < two
+
+
+def test_the_hand_written_gradients_are_right_for_every_parameter(lesson):
+    v, rng = lesson.v, np.random.default_rng(1)
+    parameters = [rng.normal(size=shape) for shape in [(2, 3), 3, 3, 1]]
+    for k, gradient in enumerate(v.gradients(v.corners, v.exactly_one, *parameters)):
+        nudge = 1e-6 * rng.normal(size=parameters[k].shape)
+        up, down = (
+            v.mean_loss(v.corners, v.exactly_one, *parameters[:k], parameters[k] + step, *parameters[k + 1 :])
+            for step in (nudge, -nudge)
+        )
+        assert (up - down) / 2 == pytest.approx(np.sum(gradient * nudge), rel=1e-5)
+    by_hand = v.forward(v.corners, v.W, v.b, v.v, v.c)[1]
+    for q in (by_hand, v.network.predict_proba(v.corners)[:, 1], v.q):
+        assert q == pytest.approx(v.exactly_one, abs=0.01)
+
+
+def test_the_features_of_a_good_start_and_of_a_bad_one(lesson):
+    v = lesson.v
+    lesson.says(
+        "folded onto the same corner", "wrong on a quarter", "top left corner holds a cluster of each"
+    )
+    assert lesson.numbers(1) == [0, 0.01]
+    assert lesson.numbers(1, start=0)[1] == 0.25
+    centres = np.array([[-1, 1], [1, -1], [1, 1], [-1, -1]])  # B, B, A, A
+    good, bad = (np.sign(v.train(start=start).activations(centres)[0]).tolist() for start in (2, 0))
+    assert good[0] == good[1] not in good[2:]
+    assert [-1, 1] in bad[:2]
+    assert [-1, 1] in bad[2:]
+
+
+def test_width_and_the_learning_rate(lesson):
+    v = lesson.v
+    lesson.says("most starts get stuck", "all of them arrive", f"\\ln 2 = {np.log(2):.2f}")
+    assert lesson.numbers(2)[1:] == [2, 8, 8, 8]
+    for seed in (1, 2):
+        fits = [[dtml.clone(v.train(m), random_state=s) for s in range(8, 20)] for m in (2, 8)]
+        ends = np.array([[fit.fit(*v.xor.sample(100, seed)).history_[-1] for fit in row] for row in fits])
+        assert np.mean(ends[0] < 0.1) < 0.5
+        assert (ends[1] < 0.1).all()
+    assert v.histories[8, 0.001].min() > 0.6
+    assert (np.diff(v.histories[2, 1]).max(axis=1) > 0.02).all()
+    with pytest.warns(dtml.FitWarning, match="too large"):
+        v.train(hidden=8, rate=100)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_early_stopping_and_weight_decay(lesson, seed):
+    lesson.says("between 50 and 200 epochs", "makes 65 parameters", "still falling after 500")
+    moons = dtml.gallery("moons")
+    X, y = moons.sample(100, seed)
+    loose, decayed, stiff = (dtml.MLPClassifier(16, 0.1, lam, 500).fit(X, y) for lam in (0.001, 0.1, 1))
+    assert sum(W.size + b.size for W, b in loose.layers_) == 65
+    assert loose.history_[-1] < loose.history_[400]
+    risks = [moons.risk(loose.after(epochs)) for epochs in STOPS]
+    assert 50 <= STOPS[np.argmin(risks)] <= 200
+    assert risks[-1] > min(risks) + 0.02
+    assert max(moons.risk(decayed.after(epochs)) for epochs in (100, 200, 500)) < min(risks) + 0.01
+    new = moons.sample(2000, 9)[0]
+    line = dtml.LogisticRegression(lam=0.01).fit(new, stiff.predict(new))
+    assert line.score(new, stiff.predict(new)) > 0.98
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_digits(lesson, seed):
+    lesson.says(
+        "from one to three digits in a hundred", "not clearly ahead", "at least as well", "1,797 digits"
+    )
+    assert lesson.v.digits.X.shape == (1797, 64)
+    known, unseen = dtml.split(lesson.v.digits, random_state=seed)
+    linear, network, neighbours = (
+        dtml.held_out_risk(dtml.clone(learner).fit(known.X, known.y), unseen.X, unseen.y)
+        for learner in lesson.v.learners.values()
+    )
+    assert 1 <= round(100 * network.mean) <= 3
+    assert network.high > linear.low
+    assert neighbours.mean <= network.mean + 1e-12
