@@ -27,6 +27,7 @@ from dtml.features.pipeline import Pipeline, prepared
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 from dtml.features.text import BagOfWords
 from dtml.learners.bagging import BaggingClassifier, BaggingRegressor, vote_error
+from dtml.learners.boosting import AdaBoost, GradientBoostingClassifier, GradientBoostingRegressor
 from dtml.learners.discriminant import LDA, QDA
 from dtml.learners.forests import RandomForestClassifier, RandomForestRegressor
 from dtml.learners.gradient_descent import GradientDescentRegressor
@@ -39,6 +40,7 @@ from dtml.learners.linear_classifiers import LeastSquaresClassifier, SurrogateCl
 from dtml.learners.logistic import LogisticRegression
 from dtml.learners.naive_bayes import NaiveBayes
 from dtml.learners.neighbors import KNNClassifier, KNNRegressor
+from dtml.learners.network import MLPClassifier, MLPRegressor
 from dtml.learners.perceptron import Perceptron
 from dtml.learners.svm import SVM
 from dtml.learners.tree_text import tree_rules
@@ -62,6 +64,7 @@ __all__ = [
     "QDA",
     "SVM",
     "AbsoluteLoss",
+    "AdaBoost",
     "BagOfWords",
     "BaggingClassifier",
     "BaggingRegressor",
@@ -74,6 +77,8 @@ __all__ = [
     "FiniteProblem",
     "FitWarning",
     "GaussianMixtureProblem",
+    "GradientBoostingClassifier",
+    "GradientBoostingRegressor",
     "GradientDescentRegressor",
     "HingeSurrogate",
     "HistogramClassifier",
@@ -89,6 +94,8 @@ __all__ = [
     "LogisticRegression",
     "LogisticSurrogate",
     "LossMatrix",
+    "MLPClassifier",
+    "MLPRegressor",
     "NaiveBayes",
     "OneHot",
     "Perceptron",

@@ -1,21 +1,26 @@
 """Transformers and a learner, fitted as one, so that held-out rows cannot leak into any of them."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any, Self
+
+import numpy as np
 
 from dtml.base.checks import Array
 from dtml.base.estimator import Estimator, role, set_params
 from dtml.datasets.dataset import Dataset
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 
-ON_FEATURES = ("predict", "predict_proba", "decision_function", "transform", "score")
+
+# Besides these, any method whose first parameter is called X is given transformed inputs.
+ON_INPUTS = ("predict", "predict_proba", "decision_function", "transform", "score")
 
 
 class Pipeline(Estimator):
     """Pass X through each transformer in `steps`, and then to the last step.
 
-    The pipeline stands in for its last step. It has that step's `predict`, `predict_proba`,
-    `decision_function` and `score`, its learned attributes, and its parameters under their own names.
+    The pipeline stands in for its last step. It has that step's methods, its learned attributes, and its
+    parameters under their own names.
     """
 
     def __init__(self, steps: Sequence[Any]) -> None:
@@ -39,6 +44,9 @@ class Pipeline(Estimator):
         self.steps[-1].fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))
         return self
 
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        return np.asarray(self.fit(X, y).transform(X))
+
     def _features(self, X: Any) -> Array:
         for step in self.steps[:-1]:
             X = step.transform(X)
@@ -50,10 +58,13 @@ class Pipeline(Estimator):
         steps = vars(self).get("steps")
         if name.startswith("_") or not isinstance(steps, list | tuple) or not steps:
             raise AttributeError(name)
-        if name in ON_FEATURES:
-            method = getattr(steps[-1], name)
-            return _bound(self, name, method)
-        return getattr(steps[0 if name == "n_features_in_" else -1], name)
+        value = getattr(steps[0 if name == "n_features_in_" else -1], name)
+        if not inspect.ismethod(value):
+            return value
+        if name == "after":  # an earlier stage of the learner still needs the same transformers
+            return lambda stage: Pipeline([*steps[:-1], value(stage)])
+        takes_inputs = name in ON_INPUTS or list(inspect.signature(value).parameters)[:1] == ["X"]
+        return _bound(self, name, value) if takes_inputs else value
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "steps" or name.startswith("_"):

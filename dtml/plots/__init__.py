@@ -8,11 +8,14 @@ from dtml.plots.classes import densities, posterior, regions, sample, scores
 from dtml.plots.decisions import action_risks, decision_table, risk_by_input, risk_lines, simplex
 from dtml.plots.excess import excess
 from dtml.plots.generative import ellipses, evidence
+from dtml.plots.images import images
 from dtml.plots.linear import hyperplane, residuals, surface
 from dtml.plots.locality import cuts, links
 from dtml.plots.margins import boundary
 from dtml.plots.regression import fits
+from dtml.plots.shading import shading
 from dtml.plots.trees import partition, tree
+from dtml.plots.weights import weighted_sample
 
 __all__ = [
     "action_risks",
@@ -29,6 +32,7 @@ __all__ = [
     "fits",
     "histogram",
     "hyperplane",
+    "images",
     "links",
     "partition",
     "paths",
@@ -39,8 +43,10 @@ __all__ = [
     "risk_lines",
     "sample",
     "scores",
+    "shading",
     "simplex",
     "stems",
     "surface",
     "tree",
+    "weighted_sample",
 ]

@@ -83,3 +83,14 @@ def test_assigning_to_a_pipeline_reaches_its_learner():
     model = Pipeline([Standardize(), KNNClassifier()])
     model.k = 1
     assert model.fit([[0], [1]], [0, 1]).k_ == 1
+
+
+def test_every_method_of_the_learner_sees_transformed_inputs():
+    X, y = dtml.gallery("blobs").sample(40)
+    X = 1000 * X + 5
+    near = Pipeline([Standardize(), KNNClassifier(1)]).fit(X, y)
+    assert near.kneighbors(X)[1].ravel().tolist() == list(range(40))
+    long, short = (Pipeline([Standardize(), dtml.AdaBoost(n_rounds=rounds)]).fit(X, y) for rounds in (9, 3))
+    assert_array_equal(long.after(3).predict(X), short.predict(X))
+    assert_array_equal(list(long.staged_predict(X))[2], short.predict(X))
+    assert_allclose(Pipeline([Standardize(), Standardize()]).fit_transform(X).std(axis=0), 1)
