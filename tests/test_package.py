@@ -62,11 +62,11 @@ def test_the_mathematics_does_not_lean_on_its_oracles():
 
 
 def test_every_public_name_exists_and_is_documented():
-    manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    manual = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("api.md", "learners.md"))
     for module in (dtml, dtml.plots):
         for name in module.__all__:
             assert getattr(module, name).__doc__, name
-            assert re.search(rf"`(plots\.)?{name}\b", manual), f"docs/api.md does not mention {name}"
+            assert re.search(rf"`(plots\.)?{name}\b", manual), f"the docs do not mention {name}"
     with pytest.raises(AttributeError, match="no attribute 'KNN'"):
         _ = dtml.KNN
 

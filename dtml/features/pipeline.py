@@ -11,7 +11,6 @@ from dtml.base.estimator import Estimator, role, set_params
 from dtml.datasets.dataset import Dataset
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 
-
 # Besides these, any method whose first parameter is called X is given transformed inputs.
 ON_INPUTS = ("predict", "predict_proba", "decision_function", "transform", "score")
 

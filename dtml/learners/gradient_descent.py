@@ -69,7 +69,7 @@ class GradientDescentRegressor(LinearRegressor):
 
     def _path_note(self, name: str, steps: int) -> str:
         if self._rises[min(steps, self.n_iter_)]:
-            return f"The steps diverge. Lower learning_rate below {self._limit:.3g}, or standardize X."
+            return f"The steps diverge. Lower learning_rate below {self._limit:.3g}."
         if self.converged_ and steps >= self.n_iter_:
             return ""
         return f"The weights were still moving at step {steps}. Raise max_iter to go on."

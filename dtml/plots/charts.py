@@ -51,7 +51,11 @@ def paths(
     style = looks(series)
     for name, runs in series.items():
         lines = [np.column_stack([np.arange(1, len(run) + 1), run]) for run in np.atleast_2d(runs)]
-        ax.add_collection(LineCollection(lines, color=style[name]["color"], linewidth=1, alpha=0.45))
+        ax.add_collection(
+            LineCollection(
+                lines, color=style[name]["color"], linewidth=1.2, alpha=np.clip(7 / len(lines), 0.4, 1)
+            )
+        )
         if levels and name in levels:
             ax.axhline(levels[name], **style[name], zorder=3)
         else:

@@ -12,10 +12,12 @@ MOST_SLIDERS = 16
 
 
 class CostSliders:
-    def __init__(self, start: LossMatrix, shown: bool) -> None:
+    """`by_row` gives each outcome one slider for all its mistakes, which is all that weights can express."""
+
+    def __init__(self, start: LossMatrix, shown: bool, by_row: bool) -> None:
         self.start = start
         self.controls: dict[str, Control] = {}
-        self._cells: dict[str, tuple[int, int]] = {}
+        self._cells: dict[tuple[int, int], str] = {}
         outcomes, actions = start.outcomes or (), start.actions or ()
         unit = 10.0 ** np.floor(np.log10(np.abs(start.matrix).max() or 1))
         for (row, column), cost in np.ndenumerate(start.matrix if shown else np.empty((0, 0))):
@@ -24,9 +26,11 @@ class CostSliders:
                 continue
             name = f"cost_{outcome}_{action}"
             label = f"truly {outcome}, {'called ' if action in outcomes else ''}{action}"
+            if by_row and len(outcomes) > 2:
+                name, label = f"cost_{outcome}", f"truly {outcome}, called otherwise"
             low = -10 * unit if cost < 0 else 0 if cost < unit / 10 else unit / 10
             self.controls[name] = replace(slider(low, 10 * unit, unit / 10, label=label), start=float(cost))
-            self._cells[name] = (int(row), int(column))
+            self._cells[int(row), int(column)] = name
         if len(self.controls) > MOST_SLIDERS:
             raise ValueError(
                 f"costs=True would need {len(self.controls)} sliders, and only {MOST_SLIDERS} fit. "
@@ -35,6 +39,6 @@ class CostSliders:
 
     def loss(self, values: dict[str, Any]) -> LossMatrix:
         matrix = self.start.matrix.copy()
-        for name, cell in self._cells.items():
+        for cell, name in self._cells.items():
             matrix[cell] = values[name]
         return LossMatrix(matrix, self.start.outcomes, self.start.actions)

@@ -14,7 +14,7 @@ from dtml.datasets.dataset import Dataset
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import LossMatrix
 from dtml.features.pipeline import Pipeline
-from dtml.learners.supervised import PlugInClassifier
+from dtml.learners.supervised import DirectClassifier, PlugInClassifier
 from dtml.problems.problem import DiscreteProblem, Problem
 from dtml.widgets.arena import Arena
 from dtml.widgets.controls import Control, as_control, choice, clicks, label_of, new_sample
@@ -74,7 +74,11 @@ class StandardView:
             )
         if start is not None and "loss" in ranges:
             raise ValueError("To put a classifier's loss on sliders, use costs=True.")
-        self.costs = None if start is None else CostSliders(start, costs)
+        self.costs = (
+            None
+            if start is None
+            else CostSliders(start, costs, isinstance(_last_step(learner), DirectClassifier))
+        )
         reads_raw_columns = isinstance(learner, Pipeline) or hasattr(learner, "discrete")
         if (
             isinstance(on, Dataset)
@@ -219,11 +223,13 @@ def _starting_loss(learner: Any, on: Problem | Dataset) -> LossMatrix | None:
     )
 
 
+def _last_step(learner: Any) -> Any:
+    return _last_step(learner.steps[-1]) if isinstance(learner, Pipeline) else learner
+
+
 def _decides_by_plug_in(learner: Any) -> bool:
     """Whether `predict` is known to be nothing but the Bayes action under `predict_proba`."""
-    if isinstance(learner, Pipeline):
-        return _decides_by_plug_in(learner.steps[-1])
-    return type(learner).predict is PlugInClassifier.predict
+    return type(_last_step(learner)).predict is PlugInClassifier.predict
 
 
 def _starting_at(learner: Any, name: str, control: Control) -> Control:

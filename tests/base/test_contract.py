@@ -182,7 +182,7 @@ def test_a_regressors_score_is_r_squared(kind):
 @every_classifier
 @pytest.mark.parametrize("names", [(0, 1), (1, -1), (True, False), ("spam", "ham"), (2.5, 0.5)])
 def test_labels_come_back_as_given(kind, names):
-    X, y = sample(kind, shape="blobs")
+    X, y = sample(kind, 81, "blobs")  # an odd number, so that the prior is not a tie
     model = kind().fit(X, np.where(y == "A", *names))
     assert model.classes_.tolist() == model.actions_.tolist() == sorted(names)
     expected = np.where(kind().fit(X, y).predict(QUERIES) == "A", *names)
@@ -233,7 +233,9 @@ def test_a_plug_in_learner_reads_its_loss_when_it_predicts(kind):
     assert_allclose(p.sum(axis=1), 1)
     model.set_params(loss=dtml.LossMatrix([[0, 1, 0.3], [1, 0, 0.3]], [0, 1], [0, 1, "ask"]))
     assert model.actions_.dtype == object
-    assert model.predict(QUERIES).tolist() == [0 if q <= 0.3 + 1e-12 else 1 if q >= 0.7 - 1e-12 else "ask" for q in p[:, 1]]
+    assert model.predict(QUERIES).tolist() == [
+        0 if q <= 0.3 + 1e-12 else 1 if q >= 0.7 - 1e-12 else "ask" for q in p[:, 1]
+    ]
     with pytest.raises(ValueError, match="actions need names"):
         model.set_params(loss=[[0, 1, 0.3], [1, 0, 0.3]]).predict(QUERIES)
 
@@ -252,3 +254,40 @@ def test_no_true_risk_is_below_the_bayes_risk(kind):
     problem = on_its_own_ground(kind)
     model = able(kind).fit(*problem.sample(150))
     assert problem.bayes_risk() <= problem.risk(model) < 1.6 * problem.bayes_risk()
+
+
+@pytest.mark.parametrize("kind", [kind for kind in CLASSIFIERS if not hasattr(kind, "predict_proba")])
+@pytest.mark.parametrize(
+    ("loss", "message"),
+    [
+        (
+            dtml.LossMatrix([[0, 1, 1, 0.3], [1, 0, 1, 0.3], [1, 1, 0, 0.3]], [*"ABC"], [*"ABC", "ask"]),
+            "'ask'",
+        ),
+        ([[0, 1, 2], [1, 0, 1], [1, 1, 0]], "mistakes on 'A' differ in cost"),
+        ([[0, 1, 1], [1, 0, 1], [1, 1, 2]], "mistake on 'C' costs no more"),
+    ],
+)
+def test_a_direct_learner_refuses_what_weights_cannot_express(kind, loss, message):
+    with pytest.raises(ValueError, match=f"{kind.__name__} turns costs into weights.*{message}"):
+        kind(loss=loss).fit(*sample(kind))
+
+
+@pytest.mark.parametrize("kind", [kind for kind in LEARNERS if "progress" in kind().get_params()])
+def test_progress_is_shown_only_when_asked_and_changes_nothing(kind, capsys):
+    quiet = kind().fit(*sample(kind))
+    assert capsys.readouterr().err == ""
+    assert_array_equal(output(kind(progress=True).fit(*sample(kind))), output(quiet))
+    assert capsys.readouterr().err != ""
+
+
+@every_learner
+def test_the_standard_view_reports_its_true_risk_at_any_costs(kind):
+    problem = dtml.gallery("three_classes") if kind in CLASSIFIERS else dtml.CurveProblem()
+    explorer, model = dtml.explore(kind(), on=problem, n=[60], costs=kind in CLASSIFIERS), kind()
+    if kind in CLASSIFIERS:
+        explorer.set(**{name: 3 for name in explorer.controls if name.startswith("cost_B")})
+        model = kind(loss=[[0, 1, 1], [3, 0, 3], [1, 1, 0]])
+    shown = explorer.caption.partition("true risk ")[2].split()[0]
+    last_digit = 10.0 ** -len(shown.partition(".")[2])
+    assert float(shown) == pytest.approx(problem.risk(model.fit(*problem.sample(60))), abs=0.51 * last_digit)

@@ -103,3 +103,8 @@ def test_bandwidths(lesson, seed):
     assert set(says(3, costs)) == {"B"}
     risks = [moons.risk(dtml.KernelDensityClassifier(sigma).fit(X, y)) for sigma in (0.03, 0.15, 0.4, 1, 3)]
     assert np.argmin(risks) == 2
+
+
+def test_the_kernel_classifier_needs_a_common_scale(lesson):
+    lesson.says("it needs `Standardize` before it")
+    assert lesson.v.on_wine["standardized"] < lesson.v.on_wine["raw"] / 3

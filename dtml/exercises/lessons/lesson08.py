@@ -80,6 +80,7 @@ EXERCISES = {
                 (np.arange(1.0, 6), np.array([0.0, 1, 0, 1, 2])),
                 (np.array([0.0, 1, 3, 4, 8, 9, 12]), np.array([0.0, 5, 3, 4, 8, 6, 7])),
                 (np.array([-2.0, 0, 5, 6]), np.array([9.0, 1, 2, 1])),
+                (np.arange(1.0, 7), np.array([0.0, 0, 3, 8, 4, 7])),
             ],
             mistakes={
                 "Weigh each side's variance by its number of examples.": cheapest_cut(
@@ -87,6 +88,9 @@ EXERCISES = {
                 ),
                 "A sum of squares is N · I already. Do not multiply it by N again.": cheapest_cut(
                     lambda y: len(y) * squared_errors(y)
+                ),
+                "Use the variance, not the standard deviation.": cheapest_cut(
+                    lambda y: len(y) * float(y.std())
                 ),
                 "That is the last value on the left. Go halfway to the next.": cheapest_cut(
                     squared_errors, 0

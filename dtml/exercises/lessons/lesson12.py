@@ -9,7 +9,7 @@ EXERCISES = {
     "by_hand": Exercise(
         Value(
             [5 - 3 * 18 / 14, 18 / 14],
-            tolerance=0.015,
+            tolerance=0.006,
             mistakes={
                 "Give the intercept first, and then the slope.": [18 / 14, 5 - 3 * 18 / 14],
                 "Subtract the means from x and y before you multiply.": [5 - 3 * 78 / 50, 78 / 50],

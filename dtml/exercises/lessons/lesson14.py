@@ -76,7 +76,9 @@ EXERCISES = {
                 (np.array([1.0]), np.array([[0.0], [3.0]]), np.array([2.0, -2.0]), 4.0, 0.1),
             ],
             mistakes={
-                "You left out b.": lambda x, X, c, b, gamma: c @ np.exp(-gamma * squared_distances(x, X)),
+                "Add b once, outside the sum.": lambda x, X, c, b, gamma: (
+                    c @ np.exp(-gamma * squared_distances(x, X))
+                ),
                 "The kernel uses the square of the distance.": (
                     lambda x, X, c, b, gamma: c @ np.exp(-gamma * np.sqrt(squared_distances(x, X))) + b
                 ),
