@@ -115,13 +115,16 @@ class _Bagging(Ensemble):
             raise TypeError(f"learner must have fit and predict, like {default!r}, but it is {learner!r}.")
         if role(learner) not in (None, self._role):
             raise TypeError(f"{type(self).__name__} needs a {self._role}, like {default!r}, not {learner!r}.")
-        self.models_ = []
+        self.models_: list[Any] = []
         for bag, rng in zip(with_progress(self.bags_, self.progress, "models"), generators, strict=True):
             rows = np.repeat(np.arange(len(X)), bag)
             seed = {"random_state": int(rng.integers(2**31))} if hasattr(learner, "random_state") else {}
             weighted = {} if (weights == 1).all() else {"sample_weight": weights[rows]}
             model = clone(learner, **seed)
-            model.fit(X[rows], labels[rows], **weighted)
+            try:
+                model.fit(X[rows], labels[rows], **weighted)
+            except ValueError as error:  # the whole sample may be fine, and only this draw from it not
+                raise ValueError(f"In bootstrap sample {len(self.models_) + 1}: {error}") from error
             self.models_.append(model)
 
 

@@ -72,7 +72,7 @@ class GradientDescentRegressor(LinearRegressor):
             return f"The steps diverge. Lower learning_rate below {self._limit:.3g}."
         if self.converged_ and steps >= self.n_iter_:
             return ""
-        return f"The weights were still moving at step {steps}. Raise max_iter to go on."
+        return f"The weights were still moving at step {steps}. They need more steps, or scaled features."
 
 
 def _check_room(steps: int, weights: int) -> None:

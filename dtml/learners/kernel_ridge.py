@@ -37,6 +37,10 @@ class KernelRidge(Regressor):
         check_size(n := len(X))
         kernel = kernel_for(X, weights, self.kernel, self.gamma, self.degree)
 
+        # For the linear kernel, moving the origin changes only b, and keeps x·x′ from drowning in an offset.
+        self._origin = X.mean(axis=0) if kernel.kind == "linear" else np.zeros(X.shape[1])
+        self.X_, X = X, X - self._origin
+
         # At the minimum each residual is λcᵢ, and the residuals sum to 0: (K + λI)c + b = y and Σc = 0.
         system = np.pad(kernel(X, X), (0, 1), constant_values=1.0)
         system[n, n] = 0
@@ -44,16 +48,17 @@ class KernelRidge(Regressor):
         # K is often singular, and a λ that is lost in the rounding of K would not mend that.
         least = 1e-14 * (weights @ system.diagonal()[:n] or 1.0)
         if lam < least:
-            message = f"λ was raised from {lam:g} to {least:.1g}, as less is lost in rounding."
+            message = f"λ was raised from {lam:g} to {least:.3g}, as less is lost in rounding."
             warnings.warn(f"{message} Raise lam, or scale the features.", FitWarning, stacklevel=2)
         system[range(n), range(n)] += max(lam, least) / weights
 
         solution = np.linalg.solve(system, np.concatenate([y, np.zeros_like(y[:1])]))
-        self.X_, self.dual_coef_, self.intercept_ = X, solution[:n], solution[n]
+        self.dual_coef_, self._b = solution[:n], solution[n]
+        self.intercept_ = self._b - (X @ self._origin) @ self.dual_coef_
         self.gamma_, self._kernel = kernel.gamma, kernel
         return self
 
     def predict(self, X: Any) -> Array:
         """Σᵢ cᵢ k(xᵢ, x) + b for each row."""
-        X = self._new_features(X)
-        return np.asarray(self._kernel.expand(X, self.X_, self.dual_coef_) + self.intercept_)
+        X = self._new_features(X) - self._origin
+        return np.asarray(self._kernel.expand(X, self.X_ - self._origin, self.dual_coef_) + self._b)

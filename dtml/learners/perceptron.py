@@ -66,7 +66,8 @@ class Perceptron(LinearClassifier):
         self.intercept_, self.coef_ = final[:, 0], final[:, 1:]
         if not self.converged_:
             warnings.warn(
-                f"Pass {max_iter} still had mistakes. Perhaps no line separates the classes.",
+                f"Pass {max_iter} still had mistakes. Perhaps no line separates the classes, "
+                "or the features need scaling.",
                 FitWarning,
                 stacklevel=2,
             )

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, as_features, as_weights, check_number
+from dtml.base.checks import Array, as_features, as_weights, check_number, is_constant
 from dtml.base.estimator import FitWarning
 from dtml.features.kernels import MOST_ROWS, Kernel, KernelFunction, check_size, kernel_for
 from dtml.learners.supervised import DirectClassifier, signed_targets
@@ -60,7 +60,7 @@ class SVM(DirectClassifier):
 
         # Moving the origin changes only b, and keeps x·x′ from drowning the differences between rows.
         origin = X.mean(axis=0) if linear else np.zeros(X.shape[1])
-        X = X - origin
+        X = np.where(is_constant(X) & linear, 0, X - origin)
 
         # A soft margin in which no α reaches its bound is the hard margin.
         bounds = np.full(len(X), HARD / _largest_value(kernel, X)) if hard else C * weights

@@ -113,8 +113,12 @@ def test_no_class_varies_where_the_classes_differ(X):
 
 @pytest.mark.parametrize("kind", [LDA, QDA, dtml.NaiveBayes, dtml.KernelDensityClassifier])
 def test_queries_far_from_every_class(kind):
-    p = kind().fit(*sample(0)).predict_proba(np.outer([1e3, -1e9, 1e200, 1e308], [1, -1, 1]))
-    assert_allclose(p.sum(axis=1), 1)
+    model, far = kind().fit(*sample(0)), np.outer([1e3, -1e9, 1e140, 1e200, 1e308], [1, -1, 1])
+    if kind is dtml.KernelDensityClassifier:  # the squares of the last two would overflow
+        with pytest.raises(ValueError, match="too large for distances"):
+            model.predict_proba(far)
+        far = far[:3]
+    assert_allclose(model.predict_proba(far).sum(axis=1), 1)
 
 
 @both

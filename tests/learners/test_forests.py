@@ -192,3 +192,10 @@ def test_progress_is_shown_when_asked(model, capsys):
 def test_bad_keywords_are_named(model, message):
     with pytest.raises((TypeError, ValueError), match=message):
         model.fit(X, Y).oob_risk()
+
+
+def test_a_members_error_names_its_bootstrap_sample():
+    X, y = dtml.gallery("moons").sample(60)
+    y[:4] = "C"
+    with pytest.raises(ValueError, match=r"In bootstrap sample \d+: .*'C'"):
+        dtml.BaggingClassifier(dtml.QDA()).fit(X, y)

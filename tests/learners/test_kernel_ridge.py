@@ -55,3 +55,10 @@ def test_one_row_and_too_many():
     assert_allclose(KernelRidge().fit([[0, 0]], [3]).predict(QUERIES), 3)
     with pytest.raises(ValueError, match="at most 6,000"):
         KernelRidge().fit(np.zeros((100_000, 1)), np.zeros(100_000))
+
+
+def test_the_linear_kernel_is_ridge_even_on_timestamps():
+    X, y = np.arange(4.0)[:, None] + 1e9, [0, 1, 2, 3]
+    kernel, primal = dtml.KernelRidge(kernel="linear").fit(X, y), dtml.Ridge().fit(X, y)
+    assert kernel.predict(X) == pytest.approx(primal.predict(X), abs=1e-6)
+    assert kernel.intercept_ == pytest.approx(primal.intercept_)

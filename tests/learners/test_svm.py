@@ -245,3 +245,10 @@ def test_hundreds_of_examples_on_the_margin_at_a_large_c(shape):
     for seed, C in enumerate(np.geomspace(1e3, 1e4, 20)):
         X, y = dtml.gallery(shape).sample(400, seed)
         assert_optimal(SVM(C, "linear").fit(X.round(), y), X.round(), y, 1e-6)
+
+
+def test_a_hard_margin_does_not_fit_the_rounding_of_a_constant_column():
+    with pytest.warns(dtml.FitWarning, match="No hard margin"):
+        assert dtml.SVM(C=np.inf, kernel="linear").fit(np.full((3, 1), 0.1), [0, 0, 1]).coef_.tolist() == [
+            [0]
+        ]

@@ -29,13 +29,13 @@ def test_mushrooms(lesson, seed):
     assert 0.2 * eaten[0] < eaten[1] < 0.8 * eaten[0]
     assert set(mushrooms.y[mushrooms.column("odor") == "foul"]) == {"poisonous"}
     if seed == 0:
-        lesson.says(f"{len(train):,} mushrooms", f"{train.X.shape[1]} categories", "smells foul")
+        lesson.says(f"{len(train):,} mushrooms", f"{train.X.shape[1]} categorical features", "smells foul")
         lesson.says("from {:.1%} to {:.1%}".format(*errors), "from {} to {}".format(*eaten))
         assert lesson.numbers(0)[1] == round(errors[0], 3)
 
 
 def test_the_penguins(lesson):
-    lesson.says("two categories, five numbers and some gaps")
+    lesson.says("two categorical features, five numerical ones and some gaps")
     penguins = dtml.load("penguins")
     assert (len(penguins.discrete), penguins.X.shape[1], np.isnan(penguins.X).any()) == (2, 7, True)
 

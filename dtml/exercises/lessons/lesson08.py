@@ -80,7 +80,7 @@ EXERCISES = {
                 (np.arange(1.0, 6), np.array([0.0, 1, 0, 1, 2])),
                 (np.array([0.0, 1, 3, 4, 8, 9, 12]), np.array([0.0, 5, 3, 4, 8, 6, 7])),
                 (np.array([-2.0, 0, 5, 6]), np.array([9.0, 1, 2, 1])),
-                (np.arange(1.0, 7), np.array([0.0, 0, 3, 8, 4, 7])),
+                (np.arange(1.0, 8), np.array([5.0, 5, 5, 1, 9, 0, 2])),
             ],
             mistakes={
                 "Weigh each side's variance by its number of examples.": cheapest_cut(

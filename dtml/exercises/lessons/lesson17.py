@@ -78,7 +78,7 @@ EXERCISES = {
                 "The mean error is the step for squared loss. Absolute loss wants the median.": 0.2 * 7.8,
                 "That is the full step. Multiply it by the learning rate.": 4,
                 "Take the median of the errors y − f, not of the outcomes.": 0.2 * 9,
-                "Subtract first: the median of the differences is not the difference of the medians.": 0.2,
+                "Take the median of the errors: not of their signs, nor a difference of two medians.": 0.2,
                 "The signs only shape the tree. A leaf's step comes from the errors themselves.": 0.2 * 0.6,
                 "The error is y − f. These predictions are mostly too low, so they should rise.": -0.8,
             },

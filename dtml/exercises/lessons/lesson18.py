@@ -63,7 +63,7 @@ EXERCISES = {
         Function(
             lambda a, V, delta: (V @ delta) * (a > 0),
             cases=[
-                (np.array([2.0, -0.5]), np.array([[1.0, -3.0], [2.0, 0.5]]), np.array([0.4, 0.7])),
+                (np.array([2.0, -0.5]), np.array([[1.0, -3.0], [-2.0, 0.5]]), np.array([0.4, 0.7])),
                 (np.array([-1.0, 0.3, 4.0]), np.array([[1.0, 2], [3, 4], [-5, 6]]), np.array([0.5, -0.2])),
                 (np.array([0.5, 1.5]), np.array([[2.0], [-1.0]]), np.array([-0.3])),
             ],
