@@ -21,7 +21,7 @@ from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.regression import AbsoluteLoss, PinballLoss, RegressionLoss, SquaredLoss
 from dtml.learners.cuts import TIE, Columns
 from dtml.learners.growing import Tree, grow
-from dtml.learners.logistic import _log_softmax
+from dtml.learners.logistic import log_softmax
 from dtml.learners.supervised import DirectClassifier, PlugInClassifier, Regressor
 
 LONGEST_STEP = 10  # in log-odds. Where the loss is nearly straight, Newton's step is nearly infinite
@@ -240,7 +240,7 @@ class GradientBoostingClassifier(_Boosting, PlugInClassifier):
         return self._read(self._scores(X))
 
     def _read(self, scores: Array) -> Array:
-        return np.asarray(np.exp(_log_softmax(scores.T, len(self.classes_))).T)
+        return np.asarray(np.exp(log_softmax(scores.T, len(self.classes_))).T)
 
     def _decide(self, said: Array) -> Array:
         return np.asarray(as_loss_matrix(self.loss, self.classes_).decide(said))

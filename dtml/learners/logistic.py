@@ -50,10 +50,10 @@ class LogisticRegression(PlugInClassifier):
 
     def predict_proba(self, X: Any) -> Array:
         scores = np.atleast_2d(self.decision_function(X).T)
-        return np.asarray(np.exp(_log_softmax(scores, len(self.classes_))).T)
+        return np.asarray(np.exp(log_softmax(scores, len(self.classes_))).T)
 
 
-def _log_softmax(scores: Array, classes: int) -> Array:
+def log_softmax(scores: Array, classes: int) -> Array:
     """log P(k | x) from scores, with a row per class and a column per example."""
     if classes == 2:
         scores = np.vstack([np.zeros_like(scores), scores])
@@ -76,13 +76,13 @@ class _Objective:
             )
 
     def value(self, W: Array) -> float:
-        log_p = _log_softmax(W @ self.A.T, self.classes)
+        log_p = log_softmax(W @ self.A.T, self.classes)
         return float(-self.weights @ log_p[self.codes, np.arange(len(self.A))] + (self.penalty * W**2).sum())
 
     def derivatives(self, W: Array) -> tuple[Array, Array]:
         """The gradient and the Hessian, with respect to W laid out as one vector."""
         A, rows = self.A, range(len(W))
-        p = np.exp(_log_softmax(W @ A.T, self.classes))[self.fitted]
+        p = np.exp(log_softmax(W @ A.T, self.classes))[self.fitted]
         observed = self.fitted[:, None] == self.codes
         gradient = (self.weights * (p - observed)) @ A + 2 * self.penalty * W
         hessian = np.block(

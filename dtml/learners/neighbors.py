@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, as_weights, check_choice, check_count
+from dtml.base.checks import Array, check_choice, check_count
 from dtml.base.estimator import Estimator, FitWarning
 from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.regression import SquaredLoss
@@ -22,6 +22,8 @@ from dtml.learners.supervised import PlugInClassifier, Regressor
 class _Neighbors(Estimator, ABC):
     """Below, `index` and `distances` have a row per query: which examples may be near it, and how near."""
 
+    _rows: Array
+
     def __init__(
         self, k: int = 5, metric: Metric = "euclidean", weights: str = "uniform", loss: Any = None
     ) -> None:
@@ -30,15 +32,13 @@ class _Neighbors(Estimator, ABC):
         self.weights = weights
         self.loss = loss
 
-    def _remember(self, X: Array, ballots: Array, weights: Array, sample_weight: Any) -> None:
+    def _remember(self, X: Array, ballots: Array, weights: Array) -> None:
         """All the training there is. A row of `ballots` is what that example says when it is asked."""
         if not callable(self.metric):
             check_choice("metric, if it is not a function of two rows,", self.metric, METRICS)
         check_choice("weights", self.weights, ("uniform", "distance"))
         self.X_, self.sample_weight_, self.k_ = X, weights, min(check_count("k", self.k), len(X))
         self._ballots = weights[:, None] * np.column_stack([np.ones(len(X)), ballots])  # the 1s sum the votes
-        given = weights if sample_weight is None else as_weights(sample_weight, np.size(sample_weight))
-        self._rows = np.flatnonzero(given)  # where the rows of X_ were, before those of weight 0 left
         if message := self._path_note("k", self.k):
             warnings.warn(message, FitWarning, stacklevel=3)
 
@@ -174,7 +174,7 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, self._codes, weights = self._fit_sample(X, y, sample_weight)
         ballots = np.eye(len(self.classes_))[self._codes]  # a row per example, with a 1 under its class
-        self._remember(X, ballots, weights, sample_weight)
+        self._remember(X, ballots, weights)
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -199,7 +199,7 @@ class KNNRegressor(_Neighbors, Regressor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         as_regression_loss(self.loss)
         X, self.y_, weights = self._fit_sample(X, y, sample_weight)
-        self._remember(X, self.y_[:, None], weights, sample_weight)
+        self._remember(X, self.y_[:, None], weights)
         return self
 
     def predict(self, X: Any) -> Array:

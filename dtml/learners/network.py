@@ -12,7 +12,7 @@ import numpy as np
 from dtml.base.checks import Array, Seed, as_generator, check_choice, check_count, check_number
 from dtml.base.estimator import Estimator, FitWarning
 from dtml.base.progress import with_progress
-from dtml.learners.logistic import _log_softmax
+from dtml.learners.logistic import log_softmax
 from dtml.learners.supervised import PlugInClassifier, Regressor, centre_and_scale
 
 Layers = list[tuple[Array, Array]]  # each layer's weights (inputs, units) and biases (units,)
@@ -239,13 +239,13 @@ class MLPClassifier(_Network, PlugInClassifier):
         return self
 
     def _surrogate(self, scores: Array, targets: Array) -> tuple[Array, Array]:
-        log_p, examples = _log_softmax(scores.T, len(self.classes_)).T, np.arange(len(scores))
+        log_p, examples = log_softmax(scores.T, len(self.classes_)).T, np.arange(len(scores))
         delta = np.exp(log_p)
         delta[examples, targets] -= 1  # predicted minus observed
         return -log_p[examples, targets], delta[:, -scores.shape[1] :]
 
     def predict_proba(self, X: Any) -> Array:
-        return np.asarray(np.exp(_log_softmax(self._scores(X).T, len(self.classes_))).T)
+        return np.asarray(np.exp(log_softmax(self._scores(X).T, len(self.classes_))).T)
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
         return np.array([self.after(epochs).predict_proba(X) for epochs in values])

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, as_generator, as_weights, check_count
+from dtml.base.checks import Array, Seed, as_generator, check_count
 from dtml.base.estimator import FitWarning
 from dtml.base.progress import with_progress
 from dtml.learners.linear_classifiers import LinearClassifier
@@ -61,7 +61,7 @@ class Perceptron(LinearClassifier):
             if self.converged_:
                 break
 
-        self.history_, self.mistakes_ = np.array(history), _given_rows(sample_weight, len(X))[mistakes]
+        self.history_, self.mistakes_ = np.array(history), self._rows[mistakes]
         final = W if self.converged_ else total / self.n_steps_
         self.intercept_, self.coef_ = final[:, 0], final[:, 1:]
         if not self.converged_:
@@ -78,8 +78,3 @@ class Perceptron(LinearClassifier):
         ordered = np.lexsort(rows.T)
         for _ in with_progress(range(count), self.progress, "passes"):
             yield rng.permutation(ordered) if self.shuffle else np.arange(len(rows))
-
-
-def _given_rows(sample_weight: Any, kept: int) -> Array:
-    """Where the rows that were kept, those of positive weight, are in the caller's X."""
-    return np.flatnonzero(as_weights(sample_weight, kept if sample_weight is None else len(sample_weight)))

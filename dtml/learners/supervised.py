@@ -46,7 +46,7 @@ class Classifier(Estimator, ABC):
             raise ValueError(f"y holds measurements such as {labels[0]:g}, not classes. Use a regressor.")
         classes, codes = np.unique(labels[weights > 0], return_inverse=True)
         as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
-        self.classes_ = classes
+        self.classes_, self._rows = classes, np.flatnonzero(weights)  # where the kept rows were in X
         return self._fit_features(X)[weights > 0], codes, weights[weights > 0]
 
 
@@ -164,6 +164,7 @@ class Regressor(Estimator, ABC):
         if not (several_outputs and targets.ndim == 2 and len(targets) == n):
             targets = one_per_row(targets, n, "y")
         weights = as_weights(sample_weight, n)
+        self._rows = np.flatnonzero(weights)  # where the kept rows were in X
         return self._fit_features(X)[weights > 0], targets[weights > 0], weights[weights > 0]
 
 

@@ -77,7 +77,7 @@ class SVM(DirectClassifier):
             self.coef_ = self._coefficients.T @ self._points
             self.intercept_ -= self.coef_ @ origin
 
-        self._report(solutions, targets, bounds, np.flatnonzero(given), len(given), hard)
+        self._report(solutions, targets, bounds, len(given), hard)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -93,11 +93,9 @@ class SVM(DirectClassifier):
         # Exact ties are common, since margins sit at ±1, and the solver's last digits should not break them.
         return super()._label(scores.round(7))
 
-    def _report(
-        self, solutions: list[Solution], targets: Array, bounds: Array, rows: Array, n: int, hard: bool
-    ) -> None:
+    def _report(self, solutions: list[Solution], targets: Array, bounds: Array, n: int, hard: bool) -> None:
         """Lay out α and ξ by the n rows that the user passed, and say how good the solution is."""
-        alpha, slack = np.zeros((2, n, len(solutions)))
+        rows, (alpha, slack) = self._rows, np.zeros((2, n, len(solutions)))
         self.duality_gap_, trouble = 0.0, ""
         for k, solution in enumerate(solutions):
             at_bound = solution.alpha == bounds

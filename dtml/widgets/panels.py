@@ -12,8 +12,9 @@ from dtml.decision.matrix import LossMatrix
 from dtml.plots.charts import dot
 from dtml.plots.classes import bayes_boundary, fill_regions, frame, posterior_lines, sample
 from dtml.plots.decisions import decision_table
+from dtml.plots.margins import RING
 from dtml.plots.regression import examples, outcome_limits
-from dtml.plots.style import BAYES, GREY, GUIDE, INK, WINE, Look, finish, looks, pale
+from dtml.plots.style import BAYES, GREY, GUIDE, INK, WINE, finish, looks, pale
 from dtml.problems.curve import CurveProblem
 from dtml.problems.mixture import GaussianMixtureProblem
 from dtml.widgets.study import Fit
@@ -41,8 +42,7 @@ def draw_classifier(ax: Axes, fit: Fit, loss: LossMatrix, clicked: int) -> None:
     elif clicked:
         _ring(ax, *trial.X[-clicked:].T)
     if len(arena.names) == 2 and hasattr(fit.model, "support_"):
-        look: Look = {"markerfacecolor": "none", "markeredgecolor": INK, "markeredgewidth": 0.9}
-        ax.plot(*trial.X[fit.model.support_].T, "o", markersize=10, label="support vectors", **look)
+        ax.plot(*trial.X[fit.model.support_].T, "o", label="support vectors", **RING)
     if isinstance(arena.problem, GaussianMixtureProblem):
         bayes_boundary(ax, arena.problem, loss)
     finish(ax, settings, title="sample and decisions")
