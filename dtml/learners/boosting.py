@@ -21,7 +21,7 @@ from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.regression import AbsoluteLoss, PinballLoss, RegressionLoss, SquaredLoss
 from dtml.learners.cuts import TIE, Columns
 from dtml.learners.growing import Tree, grow
-from dtml.learners.logistic import log_softmax
+from dtml.learners.logistic import softmax
 from dtml.learners.supervised import DirectClassifier, PlugInClassifier, Regressor
 
 LONGEST_STEP = 10  # in log-odds. Where the loss is nearly straight, Newton's step is nearly infinite
@@ -167,8 +167,7 @@ class AdaBoost(_Boosting, DirectClassifier):
 
     def decision_function(self, X: Any) -> Array:
         """f(x), which is positive for the second of two classes, (n,). With more, (n, classes)."""
-        scores = self._scores(X)
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        return self._flat_if_binary(self._scores(X))
 
     def after(self, rounds: int) -> Self:
         """The fitted model as it was after this many rounds."""
@@ -177,7 +176,7 @@ class AdaBoost(_Boosting, DirectClassifier):
         return earlier
 
     def _read(self, scores: Array) -> Array:
-        return self._label(scores[:, 0] if len(self.classes_) == 2 else scores)
+        return self._label(self._flat_if_binary(scores))
 
     def _path_note(self, name: str, rounds: int) -> str:
         return self._why_stopped if rounds > len(self._trees) else ""
@@ -240,7 +239,7 @@ class GradientBoostingClassifier(_Boosting, PlugInClassifier):
         return self._read(self._scores(X))
 
     def _read(self, scores: Array) -> Array:
-        return np.asarray(np.exp(log_softmax(scores.T, len(self.classes_))).T)
+        return softmax(scores, len(self.classes_))
 
     def _decide(self, said: Array) -> Array:
         return np.asarray(as_loss_matrix(self.loss, self.classes_).decide(said))

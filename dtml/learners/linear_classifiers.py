@@ -29,10 +29,7 @@ class LinearClassifier(DirectClassifier):
 
     def decision_function(self, X: Any) -> Array:
         """w·x + b, positive for the second class, shape (n,); with more classes, (n, classes)."""
-        return self._scores(self._new_features(X) @ self.coef_.T + self.intercept_)
-
-    def _scores(self, columns: Array) -> Array:
-        return columns[:, 0] if len(self.classes_) == 2 else columns
+        return self._flat_if_binary(self._new_features(X) @ self.coef_.T + self.intercept_)
 
 
 class LeastSquaresClassifier(LinearClassifier):
@@ -58,7 +55,7 @@ class LeastSquaresClassifier(LinearClassifier):
 
     def _path(self, name: str, values: Sequence[float], X: Any) -> Array:
         path = self._ridge._path(name, values, self._new_features(X))
-        return np.array([self._label(self._scores(columns)) for columns in path])
+        return np.array([self._label(self._flat_if_binary(columns)) for columns in path])
 
 
 class SurrogateClassifier(LinearClassifier):

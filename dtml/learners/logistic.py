@@ -45,12 +45,18 @@ class LogisticRegression(PlugInClassifier):
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of the second class, shape (n,); with more classes, every score, (n, classes)."""
-        scores = self._new_features(X) @ self.coef_.T + self.intercept_
-        return np.asarray(scores[:, 0] if len(self.classes_) == 2 else scores)
+        return self._flat_if_binary(self._scores(X))
 
     def predict_proba(self, X: Any) -> Array:
-        scores = np.atleast_2d(self.decision_function(X).T)
-        return np.asarray(np.exp(log_softmax(scores, len(self.classes_))).T)
+        return softmax(self._scores(X), len(self.classes_))
+
+    def _scores(self, X: Any) -> Array:
+        return np.asarray(self._new_features(X) @ self.coef_.T + self.intercept_)
+
+
+def softmax(scores: Array, classes: int) -> Array:
+    """P(k | x) from scores, with a row per example."""
+    return np.asarray(np.exp(log_softmax(scores.T, classes)).T)
 
 
 def log_softmax(scores: Array, classes: int) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 from dtml.base.checks import Array, Seed, as_generator, check_choice, check_count, check_number
 from dtml.base.estimator import Estimator, FitWarning
 from dtml.base.progress import with_progress
-from dtml.learners.logistic import log_softmax
+from dtml.learners.logistic import log_softmax, softmax
 from dtml.learners.supervised import PlugInClassifier, Regressor, centre_and_scale
 
 Layers = list[tuple[Array, Array]]  # each layer's weights (inputs, units) and biases (units,)
@@ -245,7 +245,7 @@ class MLPClassifier(_Network, PlugInClassifier):
         return -log_p[examples, targets], delta[:, -scores.shape[1] :]
 
     def predict_proba(self, X: Any) -> Array:
-        return np.asarray(np.exp(log_softmax(self._scores(X).T, len(self.classes_))).T)
+        return softmax(self._scores(X), len(self.classes_))
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
         return np.array([self.after(epochs).predict_proba(X) for epochs in values])

@@ -38,6 +38,10 @@ class Classifier(Estimator, ABC):
         losses = loss(labels, predictions) if isinstance(loss, LossMatrix) else labels != predictions
         return 1 - float(np.average(losses, weights=as_weights(sample_weight, len(labels))))
 
+    def _flat_if_binary(self, scores: Array) -> Array:
+        """Two classes have a single score, which `decision_function` gives as (n,) and not (n, 1)."""
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
     def _fit_sample(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array]:
         """X, each row's position in `classes_`, and the weights. Rows of weight 0 are left out."""
         features = as_features(X, allow_nan=self._allow_nan)

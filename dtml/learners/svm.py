@@ -87,7 +87,7 @@ class SVM(DirectClassifier):
             scores = X @ self.coef_.T + self.intercept_
         else:
             scores = self._kernel.expand(X, self._points, self._coefficients) + self.intercept_
-        return np.asarray(scores[:, 0] if len(self.classes_) == 2 else scores)
+        return self._flat_if_binary(scores)
 
     def _label(self, scores: Array) -> Array:
         # Exact ties are common, since margins sit at ±1, and the solver's last digits should not break them.

@@ -178,6 +178,8 @@ class Study:
 
     def _has_path(self) -> bool:
         """Whether the fit at the largest value contains all the others. See docs/adding-a-learner.md."""
+        if self._axis == "n":  # each size is a sample of its own
+            return False
         model = self._unfitted(self._stops[-1]).model
         # A subclass may predict in some other way than the path that it inherits.
         ours = type(model).__module__.startswith("dtml.") and hasattr(model, "_has_path")
