@@ -4,7 +4,6 @@ The usual way is added to each lesson as a last cell, and is dragged in turn wit
 Each slider is also flung to its end. It must then show the frame that a single jump there gives.
 """
 
-import json
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +13,7 @@ import numpy as np
 from playwright.sync_api import Locator, Page
 
 from benchmarks.timing import verdict
-from tools.lab import Server, new_page, serving
+from tools.lab import Server, new_page, serving, show_every_cell, start_all_cells
 from tools.refresh import notebooks
 
 USUAL_WAY = f"""%matplotlib inline
@@ -50,9 +49,7 @@ def run_all(page: Page, lab: Server, lesson: Path) -> None:
     notebook.cells.append(notebooks.v4.new_code_cell(USUAL_WAY))
     notebooks.write(notebook, lesson)
     page.goto(f"{lab.origin}/lab/workspaces/{lesson.stem}/tree/{lesson.name}?token={lab.token}")
-    page.get_by_text("| Idle").wait_for()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
+    start_all_cells(page)
     page.locator(".widget-interact img").wait_for(state="attached")
 
 
@@ -104,9 +101,7 @@ def main(words: Sequence[str]) -> None:
     mismatches = 0
     with tempfile.TemporaryDirectory() as temporary, new_page(scale=2) as page:
         home = Path(temporary)
-        settings = home / "lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-        settings.parent.mkdir(parents=True)
-        settings.write_text(json.dumps({"windowingMode": "none"}))  # or cells off the screen cannot be found
+        show_every_cell(home)
         with serving(home, "lab", home / "lessons") as lab:
             for number in words or ["08", "09", "15", "20"]:
                 run_all(page, lab, next(home.glob(f"lessons/{number}_*")))

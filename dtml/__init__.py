@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # Python skips these, and `__getattr__` carries each out when its name is first used
     from dtml import plots
-    from dtml.base.estimator import Estimator, FitWarning, clone
+    from dtml.base.estimator import Estimator, FitWarning
+    from dtml.base.models import clone
     from dtml.base.progress import with_progress
     from dtml.base.table import Table
     from dtml.datasets.bundled import load

@@ -36,6 +36,20 @@ class Server:
     home: Path
 
 
+def show_every_cell(home: Path) -> None:
+    """By default JupyterLab leaves the cells that are off the screen out of the page."""
+    settings = home / "lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text('{"windowingMode": "none"}')
+
+
+def start_all_cells(page: Page) -> None:
+    """Wait for the kernel, and choose Run All Cells."""
+    page.get_by_text("| Idle").wait_for()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
+
+
 @contextmanager
 def serving(home: Path, *words: str | Path) -> Iterator[Server]:
     """Run `dtml WORDS`, with Jupyter's and IPython's settings in `home`."""

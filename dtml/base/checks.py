@@ -149,16 +149,26 @@ def as_generator(random_state: Seed) -> np.random.Generator:
     return np.random.default_rng(random_state)
 
 
-def is_constant(X: Array) -> Array:
-    """For each column, whether its values differ by no more than rounding, as 0.1 + 0.2 and 0.3 do."""
-    columns = np.asfortranarray(X) if X[0].size < 16 else X  # numpy is slow to step through short rows
-    low, high = columns.min(axis=0), columns.max(axis=0)
-    return np.asarray(high - low <= 4 * np.finfo(float).eps * np.maximum(high, -low))
-
-
 def holds_measurements(y: Array) -> bool:
     """Whether outcomes are amounts and not labels: floats, with more values than there would be classes."""
     return y.dtype.kind == "f" and len(np.unique(y)) > 20
+
+
+def check_classes(y: Array, remedy: str = "Use a regressor.") -> None:
+    if holds_measurements(y):
+        raise ValueError(f"y holds measurements such as {y[0]:g}, not classes. {remedy}")
+
+
+def as_discrete(discrete: Any, d: int) -> set[int]:
+    """Which of d columns are categories, from a list of their positions or "all"."""
+    if isinstance(discrete, str):
+        check_choice("discrete, if it is not a list of column positions,", discrete, ["all"])
+        return set(range(d))
+    listed = discrete if np.iterable(discrete) else [discrete]
+    columns = {check_count("A position in discrete", j, low=0) for j in listed}
+    if max(columns, default=0) >= d:
+        raise ValueError(f"discrete names column {max(columns)}, but X has columns 0 to {d - 1}.")
+    return columns
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:

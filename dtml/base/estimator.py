@@ -1,12 +1,9 @@
 """What every learner and transformer has in common. The conventions are scikit-learn's."""
 
-import copy
 import inspect
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from dtml.base.checks import Array, as_features, check_choice, listing
-
-Model = TypeVar("Model")
 
 
 class FitWarning(UserWarning):
@@ -18,6 +15,8 @@ class Estimator:
 
     _role: ClassVar[str] = "transformer"
     _allow_nan: ClassVar[bool] = False
+    # Parameters such as k or depth, whose every value `_path` can predict for from one fit.
+    _paths: ClassVar[tuple[str, ...]] = ()
     n_features_in_: int
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -69,6 +68,13 @@ class Estimator:
             )
         return features
 
+    def _has_path(self, name: str) -> bool:
+        return name in self._paths
+
+    def _path_note(self, name: str, value: Any) -> str:
+        """The warning that a fit at this point of a path would give, if any."""
+        return ""
+
     def __sklearn_tags__(self) -> Any:
         # Only scikit-learn calls this, so the import costs nobody else anything.
         from sklearn import utils
@@ -82,49 +88,3 @@ class Estimator:
             regressor_tags=utils.RegressorTags() if self._role == "regressor" else None,
             input_tags=utils.InputTags(allow_nan=self._allow_nan),
         )
-
-
-def clone(model: Model, **params: Any) -> Model:
-    """A copy with some parameters changed. A dtml estimator comes back unfitted; others are copied whole."""
-    fresh: Any
-    if isinstance(model, Estimator):
-        fresh = type(model)(**{name: _clone_value(v) for name, v in model.get_params(deep=False).items()})
-    else:
-        fresh = copy.deepcopy(model)
-    set_params(fresh, params)
-    result: Model = fresh
-    return result
-
-
-def set_params(model: Any, params: dict[str, Any]) -> None:
-    """Set parameters on any learner, be it only a student's class with `fit` and `predict`."""
-    if hasattr(model, "set_params"):
-        model.set_params(**params)
-        return
-    keywords = list(inspect.signature(type(model)).parameters)
-    if set(params) & set(keywords) and all(hasattr(model, name) for name in keywords):
-        # Its constructor may derive other attributes from these.
-        type(model).__init__(model, **{name: params.get(name, getattr(model, name)) for name in keywords})
-    for name, value in params.items():
-        if not hasattr(model, name):
-            raise ValueError(
-                f"{type(model).__name__} has no parameter {name!r}. Store it as self.{name} in __init__."
-            )
-        setattr(model, name, value)
-
-
-def role(model: Any) -> str | None:
-    """Either "classifier" or "regressor", or None if the model gives no sign."""
-    try:
-        kind = getattr(model, "_role", None) or model.__sklearn_tags__().estimator_type
-    except AttributeError:
-        kind = None
-    if kind in ("classifier", "regressor"):
-        return str(kind)
-    return "classifier" if hasattr(model, "classes_") or hasattr(model, "predict_proba") else None
-
-
-def _clone_value(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return type(value)(map(_clone_value, value))
-    return clone(value) if hasattr(value, "fit") else value

@@ -95,10 +95,17 @@ class Table:
         )
 
 
+def crossed(corner: str, down: Iterable[Any], across: Iterable[Any], cells: Any, **options: str) -> Table:
+    """A matrix, with a name for each row and each column."""
+    rows = [[name, *row] for name, row in zip(down, cells, strict=True)]
+    return Table([corner, *across], rows, **options)
+
+
 def as_html(text: str) -> str:
     """Text that neither the browser nor MathJax will read as markup."""
-    # In an element of its own, a dollar or a backslash cannot begin a formula.
-    return escape(text).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+    # In an element of its own, a dollar or a backslash cannot begin a formula on the page. Given by its
+    # number, it also gets past ipywidgets, which looks for formulas in a label's source.
+    return escape(text).replace("$", "<span>&#36;</span>").replace("\\", "<span>&#92;</span>")
 
 
 def _plain(cells: Iterable[Any]) -> list[Any]:

@@ -38,11 +38,8 @@ class Conventions:
         for column in columns:
             name, mark = column.name, proven[column.name] or self.decimal
             cell = None if proven[name] else numerals.two_faced(column.known)
-            if (
-                cell
-                and not mark
-                and not (self.separator == "," and all("," not in str(c) for c in column.known))
-            ):
+            # Commas between the cells, and none within them, speak for the point.
+            if cell and not mark and (self.separator != "," or any("," in str(c) for c in column.known)):
                 point, comma = (f"{(numerals.read_number(cell, m) or [0])[0]:g}" for m in ".,")
                 raise ValueError(
                     f"{column.where(cell)}: {cell!r} could mean {point} or {comma}. "

@@ -12,6 +12,7 @@ from dtml.base.checks import listing
 from dtml.datasets.files import MOST_CELLS, MOST_COLUMNS, check_size
 
 Cell = str | float  # a float was stored as a number, so it needs no decimal mark
+Row = list[Cell]
 MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"])
 PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff\x1a"  # DOS ended a file with the last
 
@@ -20,7 +21,7 @@ PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff\x1a"  # DOS ended a file with
 class Grid:
     """The rows that hold something, and the number of each in its file."""
 
-    rows: list[list[Cell]] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     separator: str | None = None  # None for a sheet or a frame

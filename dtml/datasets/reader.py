@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from dtml.base.checks import check_choice, check_count, show
+from dtml.datasets.columns import Kind
 from dtml.datasets.conventions import Conventions
 from dtml.datasets.conversion import Conversion
 from dtml.datasets.dataset import Dataset
@@ -74,30 +75,43 @@ def read_table(
     if like is None:
         if clash := [name for name in targets if name in ignored]:
             raise ValueError(f"{clash[0]!r} is the target, so it cannot be ignored. Choose another target=.")
-        if clash := [name for name in labelled if name in measured]:
-            raise ValueError(f"{clash[0]!r} cannot be both categorical= and numeric=. Choose one.")
         source = {name: name for name in names if name not in ignored}
         features = [name for name in source if name not in targets]
-        typed = zip(path.columns, path.dtypes, strict=True) if _is_frame(path) else ()
-        labelled += [str(name) for name, dtype in typed if str(dtype) == "category"]
-        conventions.kinds.update(dict.fromkeys(labelled, "category"))
-        conventions.kinds.update(dict.fromkeys(measured, "number"))
+        conventions.kinds = _declared_kinds(path, labelled, measured)
     else:
         if ignored or labelled or measured:
             raise ValueError(
                 "like= settles the columns. Set ignore, categorical and numeric for the first file."
             )
+        source, targets = _as_before(like, None if optional else targets, names, grid.notes)
         features, conventions.kinds = list(like.feature_names), dict(earlier.kinds)
-        source = line_up(features, like.target_names, targets, names, grid.notes)
-        if optional:
-            targets = like.target_names if set(like.target_names) <= set(source) else []
-        else:
-            before = {new: old for old, new in match(like.target_names, targets).items()}
-            source |= {before.get(name, name): name for name in targets}
-            targets = [before.get(name, name) for name in targets]
 
     conversion = Conversion(grid, layout, source, conventions, like, earlier)
     return conversion.dataset(name, features, conversion.if_complete(targets) if optional else targets)
+
+
+def _declared_kinds(path: Any, labelled: list[str], measured: list[str]) -> dict[str, Kind]:
+    """The columns whose kind the user, or a frame's own types, have settled."""
+    if clash := [name for name in labelled if name in measured]:
+        raise ValueError(f"{clash[0]!r} cannot be both categorical= and numeric=. Choose one.")
+    typed = zip(path.columns, path.dtypes, strict=True) if _is_frame(path) else ()
+    labelled = labelled + [str(name) for name, dtype in typed if str(dtype) == "category"]
+    return {name: "number" if name in measured else "category" for name in labelled + measured}
+
+
+def _as_before(
+    like: Dataset, targets: list[str] | None, names: list[str], notes: list[str]
+) -> tuple[dict[str, str], list[str]]:
+    """What the new file calls each column of `like`, and the targets by their earlier names.
+
+    With no `targets` chosen, they are those of `like` if the new file has them all.
+    """
+    source = line_up(like.feature_names, like.target_names, targets or [], names, notes)
+    if targets is None:
+        return source, like.target_names if set(like.target_names) <= set(source) else []
+    before = {new: old for old, new in match(like.target_names, targets).items()}
+    earlier_names = [before.get(name, name) for name in targets]
+    return source | dict(zip(earlier_names, targets, strict=True)), earlier_names
 
 
 def open_table(

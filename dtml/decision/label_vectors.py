@@ -4,13 +4,13 @@ A loss never needs all 2^m probabilities. It asks for the marginals, the mode, o
 |y|, the number of ones. So a distribution is anything that can give those three, for each of n inputs.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, check_count
+from dtml.base.memory import blocks
 
 MOST_LABELS = 16  # to list every vector: there are 65,536
 MOST_LABELS_BY_SIZE = 500  # to split the marginals by |y|, which takes m³ steps for each input
@@ -70,10 +70,9 @@ def as_label_table(y: Any, n: int) -> Array:
     return Y
 
 
-def blocks(n: int, width: int) -> Iterator[slice]:
+def row_blocks(n: int, width: int) -> list[slice]:
     """n rows in slices that fit in memory, when each row needs `width` numbers."""
-    step = max(1, BLOCK // width)
-    return (slice(start, start + step) for start in range(0, n, step))
+    return blocks(n, BLOCK // width)
 
 
 def first_largest(values: Array) -> Array:

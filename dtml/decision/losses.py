@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dtml.base.checks import check_choice, show
-from dtml.base.estimator import role
+from dtml.base.models import role
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import HammingLoss, MultiLabelLoss
 from dtml.decision.regression import AbsoluteLoss, RegressionLoss, SquaredLoss, ZeroOneLoss

@@ -1,12 +1,12 @@
 """Losses over finitely many outcomes and actions."""
 
 from collections.abc import Iterable
-from html import escape
 from typing import Any
 
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, as_probabilities, label_array, listing, show
+from dtml.base.table import crossed
 
 
 class LossMatrix:
@@ -122,12 +122,8 @@ class LossMatrix:
 
     def _repr_html_(self) -> str:
         rows, columns = self.matrix.shape
-        return html_table(
-            "outcome ↓ &nbsp; action →",
-            self.outcomes or range(rows),
-            self.actions or range(columns),
-            self.matrix,
-        )
+        names = self.outcomes or range(rows), self.actions or range(columns)
+        return crossed("outcome ↓  action →", *names, self.matrix, number_format="g")._repr_html_()
 
 
 def _labels_of(index: Any) -> list[Any] | None:
@@ -159,16 +155,3 @@ def positions(labels: Any, names: Iterable[Any], what: str) -> Array:
             "Names must match exactly."
         )
     return index
-
-
-def html_table(corner: str, rows: Iterable[Any], columns: Iterable[Any], entries: Array) -> str:
-    def heading(name: Any) -> str:
-        # A dollar in an element of its own cannot pair up with another and start a formula.
-        return "<th>" + escape(str(name)).replace("$", "<span>$</span>") + "</th>"
-
-    head = f"<tr><th>{corner}</th>{''.join(map(heading, columns))}</tr>"
-    body = "".join(
-        f"<tr>{heading(name)}{''.join(f'<td>{entry:g}</td>' for entry in row)}</tr>"
-        for name, row in zip(rows, entries, strict=True)
-    )
-    return f'<table class="tex2jax_ignore mathjax_ignore"><thead>{head}</thead><tbody>{body}</tbody></table>'

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, as_numbers, as_probabilities, show
+from dtml.base.checks import Array, as_numbers, as_probabilities
 from dtml.decision.label_vectors import (
     ROUNDING,
     Distribution,
     Listed,
     as_label_vectors,
-    blocks,
     first_largest,
     label_vectors,
+    row_blocks,
 )
 
 
@@ -34,7 +34,7 @@ class MultiLabelLoss(ABC):
         """The Bayes prediction under p. Shape (..., 2^m) -> (..., m)."""
         vectors, p = _as_joint(p)
         rows, m = p.reshape(-1, len(vectors)), vectors.shape[1]
-        said = [self._minimizer(Listed(vectors, rows[part])) for part in blocks(len(rows), vectors.size)]
+        said = [self._minimizer(Listed(vectors, rows[part])) for part in row_blocks(len(rows), vectors.size)]
         return np.concatenate(said).reshape(*p.shape[:-1], m)
 
     def conditional_risk(self, p: Any, prediction: Any) -> Any:
@@ -43,7 +43,7 @@ class MultiLabelLoss(ABC):
         *shape, m = _paired((*p.shape[:-1], vectors.shape[1]), said.shape)
         p, said = np.broadcast_to(p, (*shape, len(vectors))), np.broadcast_to(said, (*shape, m))
         risks = np.empty(shape).ravel()
-        for part in blocks(len(risks), vectors.size):
+        for part in row_blocks(len(risks), vectors.size):
             at = np.unravel_index(np.arange(*part.indices(len(risks))), shape) if shape else ()
             risks[part] = (p[at] * self._of(vectors, said[at][..., None, :])).sum(axis=-1)
         return risks.reshape(shape)[()]
@@ -166,18 +166,3 @@ def _paired(truth: tuple[int, ...], said: tuple[int, ...]) -> tuple[int, ...]:
         raise ValueError(
             f"The label vectors have shape {truth} but the predictions {said}. They must pair up."
         ) from None
-
-
-def apply_label_rule(rule: Any, X: Any, m: int) -> Array:
-    """A fitted model's, or a function's, m answers for each row of X. A single vector is a constant rule."""
-    if isinstance(rule, type):
-        raise TypeError(f"{rule.__name__} is a class. Pass a fitted model: {rule.__name__}().fit(X, y).")
-    predict = getattr(rule, "predict", rule)
-    if not callable(predict):
-        raise TypeError(f"A rule must be a fitted model or a function of X, but it is {show(rule)}.")
-    said = as_numbers(predict(X), "What the rule returns")
-    if said.shape not in ((len(X), m), (m,)):
-        raise ValueError(
-            f"The rule must return {m} labels for each of the {len(X)} rows, but the shape is {said.shape}."
-        )
-    return np.broadcast_to(said, (len(X), m))

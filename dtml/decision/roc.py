@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, as_weights, check_number, listing, show
+from dtml.base.rounding import midway
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.positives import positive_class, scored_labels
 
@@ -149,8 +150,7 @@ def sweep(scores: Array, negatives: Array, positives: Array, classes: tuple[Any,
         np.append(0, np.cumsum(np.bincount(level_of, weights[present])[::-1]))
         for weights in (negatives, positives)
     )
-    middles = levels[:-1] / 2 + levels[1:] / 2
-    middles = np.where(middles < levels[1:], middles, levels[:-1])  # adjacent floats have nothing between
+    middles = midway(levels[:-1], levels[1:])
     return ROC(
         fpr=false / false[-1],
         tpr=true / true[-1],

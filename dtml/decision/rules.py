@@ -1,18 +1,18 @@
 """A decision rule is a fitted model, a function of X, or a dict from inputs to actions."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, label_array, listing, one_per_row, show
+from dtml.base.checks import Array, as_numbers, label_array, listing, one_per_row, show
+from dtml.decision.matrix import positions
 
 
 def apply_rule(rule: Any, X: Array) -> Array:
     """The rule's prediction for each row of X."""
-    if isinstance(rule, type):
-        raise TypeError(f"{rule.__name__} is a class. Pass a fitted model: {rule.__name__}().fit(X, y).")
+    _refuse_class(rule)
     if isinstance(rule, Mapping):
         answers = [_look_up(rule, x) for x in X.reshape(len(X), -1).tolist()]
     elif hasattr(rule, "predict"):
@@ -27,12 +27,38 @@ def apply_rule(rule: Any, X: Array) -> Array:
     return one_per_row(predictions, len(X), "What the rule returns")
 
 
+def apply_label_rule(rule: Any, X: Any, m: int) -> Array:
+    """A fitted model's, or a function's, m answers for each row of X. A single vector is a constant rule."""
+    _refuse_class(rule)
+    predict = getattr(rule, "predict", rule)
+    if not callable(predict):
+        raise TypeError(f"A rule must be a fitted model or a function of X, but it is {show(rule)}.")
+    said = as_numbers(predict(X), "What the rule returns")
+    if said.shape not in ((len(X), m), (m,)):
+        raise ValueError(
+            f"The rule must return {m} labels for each of the {len(X)} rows, but the shape is {said.shape}."
+        )
+    return np.broadcast_to(said, (len(X), m))
+
+
+def for_all_classes(p: Array, seen: Any, classes: Sequence[Any]) -> Array:
+    """A model's probabilities for the classes that it has `seen`, with a column of zeros for each other."""
+    full = np.zeros((len(p), len(classes)))
+    full[:, positions(seen, classes, "the classes")] = p
+    return full
+
+
+def _refuse_class(rule: Any) -> None:
+    if isinstance(rule, type):
+        raise TypeError(f"{rule.__name__} is a class. Pass a fitted model: {rule.__name__}().fit(X, y).")
+
+
 def call_on_rows(function: Callable[[Any], Any], X: Array) -> Any:
     """function(X), or one call for each row if it was written for a single input, with `if` or `math`."""
     try:
         return function(X)
     except (TypeError, ValueError) as error:
-        if not re.search("truth value of an array|converted to Python scalars", str(error)):
+        if not re.search("truth value of an array|converted to Python scalars|__round__", str(error)):
             raise
     return [function(row[0] if len(row) == 1 else row) for row in X.reshape(len(X), -1)]
 

@@ -15,10 +15,9 @@ from dtml.base.checks import (
     check_count,
     show,
 )
-from dtml.base.estimator import clone
+from dtml.base.models import check_learner, fit_copy
 from dtml.base.progress import with_progress
 from dtml.decision.losses import as_loss_matrix
-from dtml.evaluation.cross_validation import check_learner
 from dtml.evaluation.splits import as_inputs, k_fold, take
 from dtml.learners.isotonic import isotonic
 from dtml.learners.logistic import LogisticRegression
@@ -66,7 +65,7 @@ class CalibratedClassifier(PlugInClassifier):
         if not weights.all():
             rows = np.flatnonzero(weights)
             X, labels, weights = take(as_inputs(X), rows), labels[rows], weights[rows]
-        model = _fitted(learner, X, labels, weights)
+        model = fit_copy(learner, X, labels, weights)
         classes, codes = np.unique(labels, return_inverse=True)
         as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
 
@@ -102,7 +101,7 @@ class CalibratedClassifier(PlugInClassifier):
         scores = []
         for held_out in with_progress(parts, self.progress, "folds"):
             train = np.delete(np.arange(len(y)), held_out)
-            model = _fitted(learner, take(X, train), y[train], weights[train])
+            model = fit_copy(learner, take(X, train), y[train], weights[train])
             scores.append(_scores(model, take(X, held_out), len(classes)))
         return np.concatenate(parts), np.concatenate(scores)
 
@@ -149,12 +148,6 @@ def _as_scorer(learner: Any) -> Any:
             "has neither."
         )
     return learner
-
-
-def _fitted(learner: Any, X: Any, y: Array, weights: Array) -> Any:
-    model = clone(learner)
-    model.fit(X, y, **({} if (weights == 1).all() else {"sample_weight": weights}))
-    return model
 
 
 def _scores(model: Any, X: Any, classes: int) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array
-from dtml.base.estimator import clone
+from dtml.base.models import clone, has_path
 from dtml.base.progress import with_progress
 from dtml.decision.losses import as_loss_matrix
 from dtml.evaluation.cross_validation import fitted
@@ -72,11 +72,9 @@ def try_all(
 def _batches(learner: Any, grid: dict[str, list[Any]]) -> tuple[str, list[list[int]]]:
     """A parameter whose values all come from one fit, and the settings that differ in that alone."""
     index = np.arange(len(combinations(grid))).reshape([len(values) for values in grid.values()])
-    # A subclass may predict in some other way than the path that it inherits.
-    if type(learner).__module__.startswith("dtml.") and hasattr(learner, "_has_path"):
-        for j, (name, values) in enumerate(grid.items()):
-            if learner._has_path(name) and all(isinstance(v, Real) and float(v) > 0 for v in values):
-                return name, np.moveaxis(index, j, -1).reshape(-1, len(values)).tolist()
+    for j, (name, values) in enumerate(grid.items()):
+        if has_path(learner, name) and all(isinstance(v, Real) and float(v) > 0 for v in values):
+            return name, np.moveaxis(index, j, -1).reshape(-1, len(values)).tolist()
     return "", index.reshape(-1, 1).tolist()
 
 
@@ -91,7 +89,7 @@ def _from_one_fit(
     largest = max(values) if all(isinstance(value, Integral) for value in values) else float(max(values))
     try:
         model = fitted(learner, X, y, job[0], **{**settings[0], axis: largest})
-        if not model._has_path(axis):  # it may depend on the other parameters
+        if not has_path(model, axis):  # it may depend on the other parameters
             return None
         paths = [model._path(axis, values, take(X, rows)) for rows in job[1]]
     except (ValueError, TypeError):

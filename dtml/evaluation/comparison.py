@@ -17,8 +17,10 @@ from dtml.base.checks import (
     check_number,
     listing,
 )
-from dtml.base.estimator import FitWarning, role
+from dtml.base.estimator import FitWarning
+from dtml.base.models import role
 from dtml.base.progress import with_progress
+from dtml.base.rounding import first_least
 from dtml.base.table import Table
 from dtml.datasets.dataset import Dataset
 from dtml.decision.losses import Loss, as_regression_loss, is_regression_loss
@@ -33,7 +35,7 @@ from dtml.evaluation.entrants import (
     behind_preparation,
     usual_learners,
 )
-from dtml.evaluation.grid_search import GridSearch, describe, first_least
+from dtml.evaluation.grid_search import GridSearch, describe
 from dtml.evaluation.held_out import RiskEstimate, mean_loss
 from dtml.evaluation.splits import as_pair, deal, take
 

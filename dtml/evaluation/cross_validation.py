@@ -5,8 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, as_labels, as_numbers, check_choice, holds_measurements, label_array
-from dtml.base.estimator import clone, role
+from dtml.base.checks import (
+    Array,
+    Seed,
+    as_labels,
+    as_numbers,
+    check_choice,
+    check_classes,
+    holds_measurements,
+    label_array,
+)
+from dtml.base.models import check_learner, clone, role
 from dtml.base.progress import with_progress
 from dtml.decision.label_vectors import as_label_table
 from dtml.decision.losses import (
@@ -16,7 +25,8 @@ from dtml.decision.losses import (
     is_regression_loss,
     own_loss,
 )
-from dtml.decision.matrix import LossMatrix, positions
+from dtml.decision.matrix import LossMatrix
+from dtml.decision.rules import for_all_classes
 from dtml.evaluation.held_out import Judge, RiskEstimate, is_multi_label, mean_loss, predictions_of
 from dtml.evaluation.splits import Fold, as_pair, deal, k_fold, take
 
@@ -74,34 +84,22 @@ def out_of_fold(
         model = fitted(learner, X, y, train)
         answers = label_array(getattr(model, method)(take(X, held_out)))
         if method != "predict" and y.ndim == 1:
-            answers = _for_all_classes(answers, getattr(model, "classes_", np.unique(y[train])), y, method)
+            answers = _completed(answers, getattr(model, "classes_", np.unique(y[train])), y, method)
         said.append(answers)
     return np.asarray(joined(said)[np.argsort(rows)])
 
 
-def _for_all_classes(answers: Array, known: Array, y: Array, method: str) -> Array:
-    classes = np.unique(y)
+def _completed(answers: Array, seen: Array, y: Array, method: str) -> Array:
+    """A column for each class in y, though the model may not have seen them all."""
+    classes = np.unique(y).tolist()
     if method == "predict_proba":
-        p = np.zeros((len(answers), len(classes)))
-        p[:, positions(known, classes, "the classes")] = answers
-        return p
-    if len(known) < len(classes):
+        return for_all_classes(answers, seen, classes)
+    if len(seen) < len(classes):
         raise ValueError(
             "One fold holds every example of a class, so the model fitted without it has no score for that "
             "class. Use stratified folds, and at least two examples of each class."
         )
     return answers
-
-
-def check_learner(learner: Any) -> None:
-    if isinstance(learner, type):
-        raise TypeError(
-            f"{learner.__name__} is a class. Pass a learner, with brackets: {learner.__name__}()."
-        )
-    if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
-        raise TypeError(
-            f"A learner needs `fit` and `predict`, like KNNClassifier(), but this is {learner!r}."
-        )
 
 
 def fitted(learner: Any, X: Any, y: Array, rows: Array, /, **params: Any) -> Any:
@@ -132,8 +130,7 @@ def judging(learner: Any, y: Array, loss: Any) -> tuple[Array, Judge]:
     amounts = holds_measurements(y) or (y.dtype.kind == "f" and bool((y % 1).any()))
     if kind == "regressor" or is_regression_loss(loss) or (unknown and amounts):
         return as_numbers(y, "y"), as_regression_loss(loss)
-    if holds_measurements(y):
-        raise ValueError(f"y holds measurements such as {y[0]:g}, not classes. Use a regressor.")
+    check_classes(y)
     return y, named(loss, y)
 
 

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, label_array
-from dtml.base.estimator import role
+from dtml.base.models import check_learner, role
 from dtml.base.progress import with_progress
 from dtml.decision.losses import own_loss
 from dtml.evaluation.candidates import as_grid, combinations, try_all
@@ -194,8 +194,7 @@ def _fit(learner: Any, sample: Sample) -> Any:
 
 
 def _check(learner: Any, problem: Any, samples: Any, least: int) -> list[Sample]:
-    if isinstance(learner, type) or not hasattr(learner, "fit"):
-        raise TypeError(f"learner must be an object that has `fit`, like KNNRegressor(), not {learner!r}.")
+    check_learner(learner)
     if not isinstance(problem, Problem):
         raise TypeError(
             f"This needs the true distribution, such as a CurveProblem, but problem is a "

@@ -5,14 +5,15 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_features, check_count
-from dtml.base.estimator import Estimator
 from dtml.base.progress import with_progress
+from dtml.base.rounding import first_least
 from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.cross_validation import as_folds, cross_val_risk, judging
 from dtml.evaluation.splits import as_pair
+from dtml.features.transformer import Transformer
 
 
-class ForwardSelection(Estimator):
+class ForwardSelection(Transformer):
     """Start with no columns, and `n_features` times add the one that gives `learner` the least risk.
 
     The risk is `cross_val_risk` under the learner's own loss, on the same `folds` throughout. A tie goes to
@@ -51,7 +52,7 @@ class ForwardSelection(Estimator):
             tried = [
                 cross_val_risk(self.learner, (features[:, [*selected, j]], y), folds).mean for j in others
             ]
-            best = int(np.isclose(tried, min(tried), rtol=1e-12, atol=0).argmax())
+            best = first_least(np.array(tried))
             selected.append(others[best])
             risks.append(tried[best])
         self._fit_features(X)

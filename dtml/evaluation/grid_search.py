@@ -7,8 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, Seed, show
-from dtml.base.estimator import Estimator, FitWarning, clone, role
-from dtml.base.table import Table
+from dtml.base.estimator import Estimator, FitWarning
+from dtml.base.models import clone, role
+from dtml.base.rounding import first_least
+from dtml.base.table import Table, crossed
 from dtml.decision.losses import as_loss_matrix, is_regression_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import MultiLabelLoss
@@ -17,7 +19,7 @@ from dtml.evaluation.candidates import Setting, as_grid, combinations, try_all
 from dtml.evaluation.cross_validation import as_folds, fitted, judging, pooled_risk
 from dtml.evaluation.held_out import Judge
 from dtml.evaluation.splits import as_pair
-from dtml.features.pipeline import Pipeline
+from dtml.features.pipeline import Pipeline, last_step
 from dtml.learners.multilabel import MultiLabelClassifier
 from dtml.learners.supervised import Classifier, PlugInClassifier, Regressor
 
@@ -108,8 +110,7 @@ class GridSearch(Estimator):
         caption = f"Validation risk. The least is at {describe(self.best_params_)}."
         if len(self.grid_) == 2:
             (down, rows), (across, columns) = self.grid_.items()
-            body = [[value, *risks] for value, risks in zip(rows, self.risks_, strict=True)]
-            return Table([f"{down} ↓  {across} →", *columns], body, caption=caption)
+            return crossed(f"{down} ↓  {across} →", rows, columns, self.risks_, caption=caption)
         names = map(describe, combinations(self.grid_))
         return Table(["setting", "risk"], zip(names, self.risks_.flat, strict=True), caption=caption)
 
@@ -144,11 +145,6 @@ class GridSearch(Estimator):
         return role(self.learner)
 
 
-def first_least(risks: Array) -> int:
-    """The position of the first risk that equals the least one within rounding."""
-    return int(np.argmax(risks <= risks.min() + 1e-10 * abs(risks.min())))
-
-
 def describe(setting: Setting) -> str:
     values = [f"{float(f'{v:.3g}'):g}" if isinstance(v, float) else show(v) for v in setting.values()]
     return ", ".join(map("{}={}".format, setting, values)) or "the learner's own settings"
@@ -180,7 +176,7 @@ def deciding_by(learner: Any, loss: Judge) -> Any:
 
 def _takes_loss(learner: Any) -> bool:
     # Other libraries use the name for a training loss, such as "hinge".
-    last = learner.steps[-1] if isinstance(learner, Pipeline) else learner
+    last = last_step(learner)
     return isinstance(last, Estimator) and hasattr(last, "loss")
 
 

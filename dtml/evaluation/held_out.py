@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_labels, as_numbers, holds_measurements, label_array
-from dtml.base.estimator import role
-from dtml.base.table import Table
+from dtml.base.models import role
+from dtml.base.table import Table, crossed
 from dtml.decision.label_vectors import as_label_table
 from dtml.decision.losses import (
     Loss,
@@ -18,8 +18,8 @@ from dtml.decision.losses import (
     own_loss,
 )
 from dtml.decision.matrix import LossMatrix
-from dtml.decision.multilabel import MultiLabelLoss, apply_label_rule
-from dtml.decision.rules import apply_rule
+from dtml.decision.multilabel import MultiLabelLoss
+from dtml.decision.rules import apply_label_rule, apply_rule
 from dtml.evaluation.splits import as_inputs
 
 Judge = Loss | MultiLabelLoss
@@ -75,9 +75,8 @@ def _confusion(model: Any, X: Any, y: Any, loss: Any) -> tuple[LossMatrix, Array
 
 def _by_outcome(loss: LossMatrix, cells: Array, caption: str) -> Table:
     loss = loss.for_outcomes(loss.outcomes or ())  # an action without a name is an error
-    rows = [[outcome, *row] for outcome, row in zip(loss.outcomes or (), cells, strict=True)]
-    columns = ["outcome ↓  action →", *(loss.actions or ())]
-    return Table(columns, rows, caption=caption, number_format=",.10g")
+    names = loss.outcomes or (), loss.actions or ()
+    return crossed("outcome ↓  action →", *names, cells, caption=caption, number_format=",.10g")
 
 
 def _judged(model: Any, X: Any, y: Any, loss: Any) -> tuple[Judge, Array, Array]:

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, one_per_row
-from dtml.base.estimator import Estimator
+from dtml.features.transformer import Transformer
 
 
-class FisherScores(Estimator):
+class FisherScores(Transformer):
     """Features whose dot product is the Fisher kernel, g(x)ᵀ I⁻¹ g(x′). Follow them with a linear SVM.
 
     g(x) is the gradient in θ of log p(x | θ), and the information I is the mean of g gᵀ over the training

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_features, as_numbers, check_choice, check_count, check_number
-from dtml.features.preprocessing import MOST_CELLS
+from dtml.base.memory import MOST_FLOATS, blocks
 
 KernelFunction = Callable[[Array, Array], Any]
 NAMES = ("linear", "polynomial", "poly", "rbf")  # "poly" is scikit-learn's spelling
@@ -61,8 +61,8 @@ class Kernel:
         """Σᵢ cᵢ k(pointsᵢ, x) for each row x of X, a block of rows at a time."""
         if len(points) == 0:
             return np.zeros((len(X), *coefficients.shape[1:]))
-        rows = max(64, BLOCK // len(points))
-        return np.concatenate([self(X[i : i + rows], points) @ coefficients for i in range(0, len(X), rows)])
+        parts = blocks(len(X), max(64, BLOCK // len(points)))
+        return np.concatenate([self(X[rows], points) @ coefficients for rows in parts])
 
 
 def _rbf(A: Array, B: Array, gamma: float) -> Array:
@@ -142,6 +142,6 @@ def _two_tables(A: Any, B: Any) -> tuple[Array, Array]:
     A, B = as_features(A), as_features(B)
     if A.shape[1] != B.shape[1]:
         raise ValueError(f"A has {A.shape[1]} columns and B has {B.shape[1]}. Give both the same features.")
-    if len(A) * len(B) > MOST_CELLS:
+    if len(A) * len(B) > MOST_FLOATS:
         raise ValueError(f"A {len(A):,} × {len(B):,} kernel matrix needs more than 2 GB. Pass fewer rows.")
     return A, B

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_count
-from dtml.features.preprocessing import MOST_CELLS, Transformer
+from dtml.base.memory import MOST_FLOATS
+from dtml.features.transformer import Transformer
 
 MOST_MONOMIALS = 100_000
 
@@ -17,11 +18,6 @@ class PolarFeatures(Transformer):
 
     The angle is atan2(x₂, x₁). arctan(x₂ / x₁) would give x and −x the same one, and fail at x₁ = 0.
     """
-
-    _allow_nan = False
-
-    def __init__(self) -> None:
-        pass
 
     def fit(self, X: Any, y: Any = None) -> Self:
         if (d := self._fit_features(X).shape[1]) != 2:
@@ -40,15 +36,13 @@ class PolynomialFeatures(Transformer):
     its own intercept (scikit-learn's include_bias=False), but degree 0 gives that one column alone.
     """
 
-    _allow_nan = False
-
     def __init__(self, degree: int = 2) -> None:
         self.degree = degree
 
     def fit(self, X: Any, y: Any = None) -> Self:
         degree, d = check_count("degree", self.degree, low=0), self._fit_features(X).shape[1]
         count = comb(d + degree, degree) - 1
-        if count > MOST_MONOMIALS or count * max(d, degree) > MOST_CELLS:
+        if count > MOST_MONOMIALS or count * max(d, degree) > MOST_FLOATS:
             raise ValueError(
                 f"Degree {degree} on {d:,} features makes too many columns to hold (the limit is "
                 f"{MOST_MONOMIALS:,}, or 2 GB). Lower the degree, or use a learner with kernel='polynomial'."
@@ -60,7 +54,7 @@ class PolynomialFeatures(Transformer):
 
     def transform(self, X: Any) -> Array:
         X = self._new_features(X)
-        if len(X) * len(self.powers_) > MOST_CELLS:
+        if len(X) * len(self.powers_) > MOST_FLOATS:
             raise ValueError(
                 f"{len(X):,} rows of {len(self.powers_):,} products need more than 2 GB. "
                 "Lower the degree, or use a learner with kernel='polynomial'."

@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, as_features, check_count
-from dtml.base.estimator import Estimator
+from dtml.features.transformer import Transformer
 
 
-class PCA(Estimator):
+class PCA(Transformer):
     """Project onto the `n_components` directions of greatest variance. It never looks at y.
 
     They minimize Σᵢ ‖xᵢ − x̂ᵢ‖², where x̂ᵢ is what `inverse_transform` rebuilds. `components_` has a unit row

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array
-from dtml.base.estimator import Estimator, role, set_params
+from dtml.base.estimator import Estimator
+from dtml.base.models import role, set_params
 from dtml.datasets.dataset import Dataset
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 
@@ -105,6 +106,11 @@ class Pipeline(Estimator):
 
     def __sklearn_tags__(self) -> Any:
         return self.steps[-1].__sklearn_tags__()
+
+
+def last_step(model: Any) -> Any:
+    """The learner at the end of a pipeline, or any other model itself."""
+    return last_step(model.steps[-1]) if isinstance(model, Pipeline) else model
 
 
 def _params(step: Any) -> dict[str, Any]:

@@ -1,18 +1,17 @@
 """Imputing, scaling and encoding. Each learns from the rows given to `fit`, and from no others."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, check_choice, check_count, is_constant
-from dtml.base.estimator import Estimator
+from dtml.base.checks import Array, as_discrete
+from dtml.base.memory import MOST_FLOATS
+from dtml.base.rounding import is_constant
+from dtml.features.transformer import Transformer
 
-MOST_CELLS = 250_000_000  # 2 GB of floats
 
-
-class Transformer(Estimator, ABC):
+class ByColumn(Transformer):
     """`discrete` gives the positions of the categorical columns, as `Dataset.discrete` does, or is "all"."""
 
     _allow_nan = True
@@ -20,29 +19,14 @@ class Transformer(Estimator, ABC):
     def __init__(self, discrete: Sequence[int] | str = ()) -> None:
         self.discrete = discrete
 
-    @abstractmethod
-    def fit(self, X: Any, y: Any = None) -> Self: ...
-
-    @abstractmethod
-    def transform(self, X: Any) -> Array: ...
-
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
-        return self.fit(X, y).transform(X)
-
     def _known_values(self, X: Any) -> list[tuple[Array, bool]]:
         """For each training column, the values that are not missing, and whether it is categorical."""
         features = self._fit_features(X)
-        columns = range(features.shape[1])
-        if isinstance(self.discrete, str):
-            check_choice("discrete, if it is not a list of column positions,", self.discrete, ["all"])
-        discrete = columns if isinstance(self.discrete, str) else list(np.atleast_1d(self.discrete))
-        for j in discrete:
-            if check_count("A position in discrete", j, low=0) not in columns:
-                raise ValueError(f"discrete names column {j}, but X has columns 0 to {columns[-1]}.")
+        discrete = as_discrete(self.discrete, features.shape[1])
         return [(column[~np.isnan(column)], j in discrete) for j, column in enumerate(features.T)]
 
 
-class Impute(Transformer):
+class Impute(ByColumn):
     """Fill in a missing number with its column's median, and a missing category with the commonest.
 
     A column that is wholly missing in training is filled with 0.
@@ -64,7 +48,7 @@ def _typical(values: Array, discrete: bool) -> float:
     return float(distinct[counts.argmax()] if discrete else np.median(values))
 
 
-class Standardize(Transformer):
+class Standardize(ByColumn):
     """Give each numeric column mean 0 and standard deviation 1. A constant column becomes zeros."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -84,7 +68,7 @@ def _moments(values: Array, discrete: bool) -> tuple[float, float]:
     return values.mean(), values.std()
 
 
-class OneHot(Transformer):
+class OneHot(ByColumn):
     """Replace each categorical column, in place, by a 0/1 column for each category seen in training.
 
     A category that is missing, or was not seen, gives zeros in all of them.
@@ -101,7 +85,7 @@ class OneHot(Transformer):
     def transform(self, X: Any) -> Array:
         X = self._new_features(X)
         width = sum(map(len, self.categories_.values()))
-        if len(X) * width > MOST_CELLS:
+        if len(X) * width > MOST_FLOATS:
             raise ValueError(
                 f"One-hot encoding {len(X):,} rows into {width:,} columns needs more than 2 GB. "
                 "Leave identifiers and measurements out of `discrete`."

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, as_features, check_count
-from dtml.base.estimator import Estimator
-from dtml.features.preprocessing import MOST_CELLS
+from dtml.base.memory import MOST_FLOATS
 from dtml.features.text import as_texts
+from dtml.features.transformer import Transformer
 
 
 def string_kernel(A: Any, B: Any, length: int = 3, normalize: bool = True) -> Array:
@@ -21,7 +21,7 @@ def string_kernel(A: Any, B: Any, length: int = 3, normalize: bool = True) -> Ar
     [[5.0, 1.0]]
     """
     A, B, length = _decoded(A), _decoded(B), check_count("length", length)
-    if len(A) * len(B) > MOST_CELLS:
+    if len(A) * len(B) > MOST_FLOATS:
         raise ValueError(f"A {len(A):,} × {len(B):,} kernel matrix needs more than 2 GB. Pass fewer texts.")
     left, right = _occurrences(A, length, normalize), _occurrences(B, length, normalize)
     K = np.zeros((len(A), len(B)))
@@ -42,7 +42,7 @@ def _occurrences(texts: list[str], length: int, normalize: bool) -> dict[str, di
     return index
 
 
-class Characters(Estimator):
+class Characters(Transformer):
     """Spell each text as a row of character codes, since a kernel learner keeps its examples in a table.
 
     The codes mean something only to `string_kernel`: `Pipeline([Characters(), SVM(kernel=string_kernel)])`.
@@ -60,7 +60,7 @@ class Characters(Estimator):
     def transform(self, X: Any) -> Array:
         self._check_fitted()
         texts = as_texts(X)
-        if len(texts) * self._width > MOST_CELLS:
+        if len(texts) * self._width > MOST_FLOATS:
             raise ValueError(f"{len(texts):,} texts need more than 2 GB. Lower max_length, or pass fewer.")
         table = np.full((len(texts), self._width), -1.0)
         for row, text in zip(table, texts, strict=True):

@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_count, show
-from dtml.base.estimator import Estimator
-from dtml.features.preprocessing import MOST_CELLS
+from dtml.base.memory import MOST_FLOATS
+from dtml.features.transformer import Transformer
 
 WORD = re.compile(r"\w+|[$£€]")
 
 
-class BagOfWords(Estimator):
+class BagOfWords(Transformer):
     """Turn each text into a row with a column per word: 1 if the text has the word, and otherwise 0.
 
     A word is a run of letters and digits, or one of $ £ €. Case is ignored. `words_` lists, in
@@ -41,7 +41,7 @@ class BagOfWords(Estimator):
     def transform(self, X: Any) -> Array:
         self._check_fitted()
         texts = as_texts(X)
-        if len(texts) * len(self.words_) > MOST_CELLS:
+        if len(texts) * len(self.words_) > MOST_FLOATS:
             raise ValueError(
                 f"{len(texts):,} texts and {len(self.words_):,} words need more than 2 GB. "
                 "Lower max_words, or pass fewer texts at a time."
@@ -50,9 +50,6 @@ class BagOfWords(Estimator):
         for bag, text in zip(bags, texts, strict=True):
             bag[[self._column[word] for word in _words_in(text) if word in self._column]] = 1
         return bags
-
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
-        return self.fit(X, y).transform(X)
 
 
 def _words_in(text: str) -> set[str]:

@@ -12,11 +12,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
-from dtml.base.estimator import Estimator, clone, role
+from dtml.base.estimator import Estimator
+from dtml.base.models import check_learner, fit_copy, role
 from dtml.base.progress import with_progress
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import positions
-from dtml.decision.rules import apply_rule
+from dtml.decision.rules import apply_rule, for_all_classes
 from dtml.learners.supervised import PlugInClassifier, Regressor
 from dtml.learners.trees import TreeClassifier, TreeRegressor
 
@@ -90,9 +91,6 @@ class Ensemble(Estimator, ABC):
             losses = (y[judged] - mean) ** 2
         return float(np.average(losses, weights=weights[judged]))
 
-    def _has_path(self, name: str) -> bool:
-        return name == self._size
-
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
         """The running average, at each size in `values`."""
         total: Any = 0
@@ -105,27 +103,24 @@ class Ensemble(Estimator, ABC):
 
 
 class _Bagging(Ensemble):
+    _paths = ("n_models",)
     _size = "n_models"
     learner: Any
     progress: bool
 
     def _fit_members(self, default: Any, X: Array, labels: Array, weights: Array, generators: Any) -> None:
         learner = default if self.learner is None else self.learner
-        if isinstance(learner, type) or not (hasattr(learner, "fit") and hasattr(learner, "predict")):
-            raise TypeError(f"learner must have fit and predict, like {default!r}, but it is {learner!r}.")
+        check_learner(learner)
         if role(learner) not in (None, self._role):
             raise TypeError(f"{type(self).__name__} needs a {self._role}, like {default!r}, not {learner!r}.")
         self.models_: list[Any] = []
         for bag, rng in zip(with_progress(self.bags_, self.progress, "models"), generators, strict=True):
             rows = np.repeat(np.arange(len(X)), bag)
             seed = {"random_state": int(rng.integers(2**31))} if hasattr(learner, "random_state") else {}
-            weighted = {} if (weights == 1).all() else {"sample_weight": weights[rows]}
-            model = clone(learner, **seed)
             try:
-                model.fit(X[rows], labels[rows], **weighted)
+                self.models_.append(fit_copy(learner, X[rows], labels[rows], weights[rows], **seed))
             except ValueError as error:  # the whole sample may be fine, and only this draw from it not
                 raise ValueError(f"In bootstrap sample {len(self.models_) + 1}: {error}") from error
-            self.models_.append(model)
 
 
 class BaggingClassifier(_Bagging, PlugInClassifier):
@@ -161,13 +156,11 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
     def _opinions(self, X: Array) -> Iterator[Array]:
         classes, codes = tuple(self.classes_.tolist()), self._sample[1]
         for model, bag in zip(self.models_, self.bags_, strict=True):
-            p = np.zeros((len(X), len(classes)))
             if hasattr(model, "predict_proba"):  # it has columns only for the classes in its bag
                 seen = getattr(model, "classes_", self.classes_[np.unique(codes[bag > 0])])
-                p[:, positions(seen, classes, "the classes")] = model.predict_proba(X)
+                yield for_all_classes(model.predict_proba(X), seen, classes)
             else:
-                p[np.arange(len(X)), positions(apply_rule(model, X), classes, "the classes")] = 1
-            yield p
+                yield np.eye(len(classes))[positions(apply_rule(model, X), classes, "the classes")]
 
 
 class BaggingRegressor(_Bagging, Regressor):

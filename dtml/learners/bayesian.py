@@ -8,10 +8,10 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
 from dtml.base.estimator import FitWarning
+from dtml.base.memory import MOST_FLOATS
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import PinballLoss
-from dtml.features.preprocessing import MOST_CELLS
-from dtml.learners.least_squares import _svd
+from dtml.learners.least_squares import trimmed_svd
 from dtml.learners.supervised import Regressor, centre_and_scale
 
 
@@ -56,7 +56,7 @@ class BayesianLinearRegression(Regressor):
         # Centring removes b. With A = U diag(d) Vᵀ, the posterior is independent along the columns of V.
         self._x_mean, scale = centre_and_scale(X, weights)
         self._y_mean, root = np.average(y, weights=weights), np.sqrt(weights)
-        U, d, self._V = _svd(root[:, None] * (X - self._x_mean) * np.isfinite(scale))
+        U, d, self._V = trimmed_svd(root[:, None] * (X - self._x_mean) * np.isfinite(scale))
         target = root * (y - self._y_mean)
         along = target @ U
         rounding = n * (np.finfo(float).eps * (np.abs(y).max() or 1)) ** 2  # keeps an exact fit's σ above 0
@@ -104,7 +104,7 @@ class BayesianLinearRegression(Regressor):
     def posterior_curves(self, X: Any, count: int = 10, random_state: Seed = 0) -> Array:
         """w·x + b at each row, for `count` draws of w and b from the posterior: shape (count, n)."""
         mean, root = self._posterior_at(X)
-        if check_count("count", count) * max(root.shape) > MOST_CELLS:
+        if check_count("count", count) * max(root.shape) > MOST_FLOATS:
             raise ValueError(f"{count:,} curves at {len(mean):,} rows need more than 2 GB. Lower count.")
         return np.asarray(mean + as_generator(random_state).normal(size=(count, root.shape[1])) @ root.T)
 

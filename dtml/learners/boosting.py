@@ -28,6 +28,7 @@ LONGEST_STEP = 10  # in log-odds. Where the loss is nearly straight, Newton's st
 
 
 class _Boosting(Estimator, ABC):
+    _paths = ("n_rounds",)
     n_rounds: int
     learning_rate: float
     max_depth: int
@@ -54,7 +55,7 @@ class _Boosting(Estimator, ABC):
         scores = np.tile(self._start, (len(X), 1))
         yield scores
         for trees in self._trees:
-            scores += np.column_stack([tree.value.take(tree.leaves(X), axis=0) for tree in trees])
+            scores += np.column_stack([tree.predict(X) for tree in trees])
             yield scores
 
     def _scores(self, X: Any) -> Array:
@@ -76,10 +77,8 @@ class _Boosting(Estimator, ABC):
         earlier._trees = self._trees[:rounds]
         return earlier
 
-    def _has_path(self, name: str) -> bool:
-        return name == "n_rounds"
-
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """What the model says after each number of rounds in `values`, from one pass."""
         stops = [min(rounds, len(self._trees)) for rounds in values]
         said = {m: self._read(scores) for m, scores in enumerate(self._staged_scores(X)) if m in stops}
         return np.array([said[m] for m in stops])

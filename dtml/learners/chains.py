@@ -10,9 +10,9 @@ from dtml.decision.label_vectors import (
     MOST_PROBABILITIES,
     ROUNDING,
     Listed,
-    blocks,
     check_enumerable,
     label_vectors,
+    row_blocks,
 )
 from dtml.learners.multilabel import MultiLabelClassifier, chance_of_one
 
@@ -106,7 +106,7 @@ class ClassifierChain(MultiLabelClassifier):
         return np.concatenate(
             [
                 chance_of_one(self.models_[j], np.hstack([X[rows[part]], earlier[which[part]]]))
-                for part in blocks(len(rows), 8 * (X.shape[1] + j))  # small enough to stay in the cache
+                for part in row_blocks(len(rows), 8 * (X.shape[1] + j))  # small enough to stay in the cache
             ]
         )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtml.base.checks import Array
-from dtml.learners.cuts import Cells, Columns, Cuts, Level, best_cuts, blocks
+from dtml.learners.cuts import Cells, Columns, Cuts, Level, best_cuts, feature_blocks
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Chance:
                 break
             amount = level.amount.take(waiting, axis=1)
             level = replace(level, row=level.row[waiting], node=level.node[waiting], amount=amount)
-            for block in blocks(columns, level, start, min(start + self.max_features, d)):
+            for block in feature_blocks(columns, level, start, min(start + self.max_features, d)):
                 cells = _drawn_cells(columns, level, order[:, block])
                 cuts.improve(*best_cuts(columns, level, cells, criterion, min_leaf, positions))
         return cuts

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtml.base.checks import Array
+from dtml.base.rounding import midway
 
 TIE = 1e-9  # cuts whose impurities differ by less than this differ only by rounding
 BLOCK = 2_000_000  # about how many sums one search for cuts may hold
@@ -92,12 +93,12 @@ class Cuts(NamedTuple):
 def search_all(columns: Columns, level: Level, criterion: str, min_leaf: int) -> Cuts:
     """The best cut of each node in one tree's level, over all the features."""
     cuts = Cuts.none(len(level.size))
-    for features in blocks(columns, level, 0, len(columns.least)):
+    for features in feature_blocks(columns, level, 0, len(columns.least)):
         cuts.improve(*best_cuts(columns, level, _cells(columns, level, features), criterion, min_leaf))
     return cuts
 
 
-def blocks(columns: Columns, level: Level, start: int, stop: int) -> list[slice]:
+def feature_blocks(columns: Columns, level: Level, start: int, stop: int) -> list[slice]:
     """A range of features, in parts that are small enough for memory. Usually there is just one."""
     width = max(1, BLOCK // (len(columns.X) * (len(level.amount) - 1)))
     return [slice(first, min(first + width, stop)) for first in range(start, stop, width)]
@@ -141,7 +142,7 @@ def best_cuts(
     impurity = _weighted_impurity(left, criterion) + _weighted_impurity(right, criterion)
     best = _first_least(impurity, node, len(level.size))
     cut = cut[best]
-    threshold = _between(below[cut], value[cut]) if chance is None else drawn[cut]
+    threshold = midway(below[cut], value[cut]) if chance is None else drawn[cut]
     return node[best], impurity[best], feature[cut], threshold
 
 
@@ -177,9 +178,3 @@ def _first_least(scores: Array, node: Array, nodes: int) -> Array:
     np.minimum.at(least, node, scores)
     (tied,) = (scores <= (least + TIE)[node]).nonzero()
     return np.asarray(tied[node[tied].searchsorted((least < np.inf).nonzero()[0])])
-
-
-def _between(low: Array, high: Array) -> Array:
-    """Halfway. Between adjacent floats that may round up to `high`, which would separate nothing."""
-    middle = low / 2 + high / 2
-    return np.where(middle < high, middle, low)

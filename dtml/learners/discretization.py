@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, as_features, as_labels, holds_measurements
-from dtml.features.preprocessing import Transformer
+from dtml.base.checks import Array, as_features, as_labels, check_classes
+from dtml.features.preprocessing import ByColumn
 from dtml.learners.cuts import Columns, entropy
 from dtml.learners.growing import grow
 
@@ -51,7 +51,7 @@ def mdl_cuts(x: Array, codes: Array, weights: Array) -> Array:
     return np.sort(cuts)
 
 
-class Discretize(Transformer):
+class Discretize(ByColumn):
     """Replace each number by its bin: 0, 1, 2 and so on. The classes in y choose the cuts, and how many.
 
     `cuts_` has each feature's cuts, and can serve as a histogram's `bins`. Each feature is judged alone, so
@@ -67,8 +67,7 @@ class Discretize(Transformer):
             raise ValueError("Discretize lets the classes choose the cuts, so it needs them: .fit(X, y).")
         features = as_features(X, allow_nan=True)
         labels = as_labels(y, len(features))
-        if holds_measurements(labels):
-            raise ValueError(f"y holds measurements such as {labels[0]:g}, but Discretize needs classes.")
+        check_classes(labels, "Discretize needs classes.")
         codes = np.unique(labels, return_inverse=True)[1]
         self.cuts_, self._numeric = [], []
         for column, (known, discrete) in zip(features.T, self._known_values(X), strict=True):

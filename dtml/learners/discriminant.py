@@ -8,8 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, check_number, is_constant, show
+from dtml.base.checks import Array, check_number, show
 from dtml.base.estimator import FitWarning
+from dtml.base.rounding import is_constant
 from dtml.learners.generative import GenerativeClassifier, against_first
 
 FLAT = 1e-10  # a variance below this share of the usual one is rounding error

@@ -29,6 +29,7 @@ Rotation = list[tuple[Array, Array]]  # for each group, its features and their n
 
 
 class _Forest(Ensemble):
+    _paths = ("n_trees", "max_depth")
     _size = "n_trees"
     n_trees: int
     max_features: int | str | None
@@ -92,10 +93,8 @@ class _Forest(Ensemble):
             leaves = (tree.leaves(self._rotated(X, t)) for t, tree in enumerate(self.trees_))
         return (tree.value.take(leaf, axis=0) for tree, leaf in zip(self.trees_, leaves, strict=True))
 
-    def _has_path(self, name: str) -> bool:
-        return name in ("n_trees", "max_depth")
-
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """What a forest of each size, or of each depth, in `values` says. It is a part of this one."""
         if name == "n_trees":
             return super()._path(name, values, X)
         X = np.asfortranarray(self._new_features(X))

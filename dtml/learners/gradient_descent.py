@@ -24,6 +24,8 @@ class GradientDescentRegressor(LinearRegressor):
     If the steps are too long and the risk blows up, the fit stops and warns.
     """
 
+    _paths = ("max_iter",)
+
     def __init__(self, learning_rate: float = 0.1, max_iter: int = 10_000, progress: bool = False) -> None:
         self.learning_rate = learning_rate
         self.max_iter = max_iter
@@ -54,14 +56,13 @@ class GradientDescentRegressor(LinearRegressor):
         # With a stable rate the risk falls at every step, so any rise shows that the rate is too high.
         self._rises = np.append(False, np.diff(risks) > 1e-9 * risks[0]).cumsum() > 0
         self._limit = 1 / np.linalg.norm(np.sqrt(share)[:, None] * A, 2) ** 2 if self._rises[-1] else None
+        self._standardized = np.allclose(share @ X, 0, atol=0.1) and np.allclose(share @ X**2, 1, atol=0.2)
         if not self.converged_:
             warnings.warn(self._path_note("max_iter", max_iter), FitWarning, stacklevel=2)
         return self
 
-    def _has_path(self, name: str) -> bool:
-        return name == "max_iter"
-
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """The predictions after each number of steps in `values`."""
         X = self._new_features(X)
         return np.array(
             [X @ w[..., 1:].T + w[..., 0] for w in self.history_[np.minimum(values, self.n_iter_)]]
@@ -72,7 +73,8 @@ class GradientDescentRegressor(LinearRegressor):
             return f"The steps diverge. Lower learning_rate below {self._limit:.3g}."
         if self.converged_ and steps >= self.n_iter_:
             return ""
-        return f"The weights were still moving at step {steps}. They need more steps, or scaled features."
+        remedy = "more steps" if self._standardized else "more steps, or standardized features"
+        return f"The weights were still moving at step {steps}. They need {remedy}."
 
 
 def _check_room(steps: int, weights: int) -> None:

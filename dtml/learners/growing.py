@@ -2,7 +2,7 @@
 
 columns = Columns(X)                                     # sort once
 tree = grow(columns, y, weights, "variance", max_depth=3)
-tree.value[tree.leaves(X_new)]                           # predict
+tree.predict(X_new)
 """
 
 from collections import deque
@@ -34,6 +34,10 @@ class Tree:
     @property
     def is_leaf(self) -> Array:
         return np.asarray(np.isinf(self.threshold))
+
+    def predict(self, X: Array) -> Array:
+        """The value in the leaf of each row of X."""
+        return self.value.take(self.leaves(X), axis=0)
 
     def descend(self, X: Array) -> Iterator[Array]:
         """The node of each row of X at depth 0, 1, 2 and so on."""

@@ -17,9 +17,9 @@ from dtml.base.checks import (
     check_choice,
     check_count,
     check_number,
-    is_constant,
     show,
 )
+from dtml.base.rounding import is_constant
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import SquaredLoss
 from dtml.learners.discretization import bin_numbers, mdl_cuts

@@ -7,7 +7,9 @@ import numpy as np
 
 from dtml.base.checks import Array, check_choice, check_count, check_number
 from dtml.base.estimator import Estimator
-from dtml.learners.distances import METRICS, TIE, Metric, in_rows, lengths, measurable
+from dtml.base.memory import blocks
+from dtml.learners.distances import METRICS, TIE, Metric, lengths, measurable
+from dtml.learners.shortlists import in_rows
 
 MOST_PAIRS = 2**23  # of a query and an example, in one block of queries: they might all be tied
 
@@ -70,8 +72,8 @@ class KDTree(Estimator):
     def _searches(self, X: Any, k: int) -> Iterator[tuple[tuple[Array, Array], Array]]:
         queries = measurable(self._new_features(X), self._metric)
         k = min(check_count("k", k), len(self._points))
-        size = max(1, MOST_PAIRS // max(len(self._points), 8 * self._members.shape[1] * queries.shape[1]))
-        return (self._search(queries[i : i + size], k) for i in range(0, len(queries), size))
+        size = MOST_PAIRS // max(len(self._points), 8 * self._members.shape[1] * queries.shape[1])
+        return (self._search(queries[rows], k) for rows in blocks(len(queries), size))
 
     def _search(self, queries: Array, k: int) -> tuple[tuple[Array, Array], Array]:
         """Depth first. Each query has its own stack of nodes, and all queries take their steps together."""

@@ -19,6 +19,8 @@ class KernelDensityClassifier(GenerativeClassifier):
     of scikit-learn's KernelDensity. `decision_function` levels off at about ±600.
     """
 
+    _paths = ("bandwidth",)
+
     def __init__(self, bandwidth: float = 0.5, loss: Any = None) -> None:
         self.bandwidth = bandwidth
         self.loss = loss
@@ -43,9 +45,6 @@ class KernelDensityClassifier(GenerativeClassifier):
             kernels = (np.exp(np.maximum(exponents / sigma / sigma, FAINTEST)) for sigma in bandwidths)
             densities.append([kernel @ self._shares for kernel in kernels])
         return np.asarray(np.log(np.concatenate(densities, axis=1)))
-
-    def _has_path(self, name: str) -> bool:
-        return name == "bandwidth"
 
     def _path(self, name: str, values: Sequence[float], X: Any) -> Array:
         """predict_proba for many bandwidths: (values, n, classes)."""

@@ -50,6 +50,8 @@ class LinearRegression(LinearRegressor):
 class PenalizedRegressor(LinearRegressor):
     """Least squares plus λ times a penalty, where one fit can give the weights at every λ."""
 
+    _paths = ("lam",)
+
     def __init__(self, lam: float = 1) -> None:
         self.lam = lam
 
@@ -75,10 +77,8 @@ class PenalizedRegressor(LinearRegressor):
         A[:, np.isinf(scale)] = 0
         return A, (root * (y - self._y_mean).T).T
 
-    def _has_path(self, name: str) -> bool:
-        return name == "lam"
-
     def _path(self, name: str, values: Sequence[float], X: Any) -> Array:
+        """The predictions at each λ in `values`."""
         centred = self._new_features(X) - self._x_mean
         return np.array([centred @ w.T + self._y_mean for w in self.coef_path(values)])
 
@@ -97,7 +97,7 @@ class Ridge(PenalizedRegressor):
         # With A = U diag(s) Vᵀ, the solution (AᵀA + λI)⁻¹Aᵀt is V diag(s / (s² + λ)) Uᵀt.
         # The SVD does not depend on λ, so it serves for all of them.
         small, target = without_spare_rows(A, target)
-        U, self._s, self._V = _svd(small, len(A))
+        U, self._s, self._V = trimmed_svd(small, len(A))
         self._projection = target.T @ U
 
         self.coef_ = self.coef_path([lam])[0]
@@ -115,7 +115,7 @@ def without_spare_rows(A: Array, target: Array) -> tuple[Array, Array]:
     return rotated[:, :d], rotated[:, d:].reshape(-1, *target.shape[1:])
 
 
-def _svd(A: Array, n: int = 0) -> tuple[Array, Array, Array]:
+def trimmed_svd(A: Array, n: int = 0) -> tuple[Array, Array, Array]:
     """U, s and V with A = U diag(s) Vᵀ, less the directions in which the columns cancel to rounding error.
 
     If A stands in for a taller matrix, n is that one's height.

@@ -5,7 +5,7 @@ row for each, and the highest score wins.
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from dtml.base.checks import Array, check_count, check_number
 from dtml.base.estimator import FitWarning
 from dtml.base.progress import with_progress
 from dtml.decision.surrogates import Surrogate, as_surrogate
-from dtml.learners.bfgs import minimize
+from dtml.learners.bfgs import Objective, minimize
 from dtml.learners.least_squares import Ridge
 from dtml.learners.supervised import DirectClassifier, centre_and_scale, signed_targets
 
@@ -39,6 +39,8 @@ class LeastSquaresClassifier(LinearClassifier):
     alpha is lam.
     """
 
+    _paths = ("lam",)
+
     def __init__(self, lam: float = 0, loss: Any = None) -> None:
         self.lam = lam
         self.loss = loss
@@ -50,10 +52,8 @@ class LeastSquaresClassifier(LinearClassifier):
         self.coef_, self.intercept_ = self._ridge.coef_, self._ridge.intercept_
         return self
 
-    def _has_path(self, name: str) -> bool:
-        return name == "lam"
-
     def _path(self, name: str, values: Sequence[float], X: Any) -> Array:
+        """The predictions at each λ in `values`."""
         path = self._ridge._path(name, values, self._new_features(X))
         return np.array([self._label(self._flat_if_binary(columns)) for columns in path])
 
@@ -85,10 +85,7 @@ class SurrogateClassifier(LinearClassifier):
         phi, lam = as_surrogate(self.surrogate), check_number("lam", self.lam, 0)
         max_iter = check_count("max_iter", self.max_iter)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        if X.shape[1] > MOST_FEATURES:
-            raise ValueError(
-                f"X has {X.shape[1]:,} features, and the limit is {MOST_FEATURES:,}. Use fewer features."
-            )
+        check_width(X)
 
         # Work in standardized units, with a column of ones for the intercept, which is not penalized.
         mean, scale = centre_and_scale(X, weights)
@@ -117,19 +114,34 @@ def _fit_score(
         return value, (weights * phi.gradient(margins)) @ signed + 2 * penalty * w
 
     start = np.zeros(signed.shape[1])
-    with np.errstate(all="ignore"):  # a trial step may overflow, and the line search then shortens it
+    with np.errstate(all="ignore"):  # a user's surrogate may be undefined there
         value, gradient = objective(start)
         if not np.isfinite([value, *gradient]).all():
             raise ValueError("surrogate and its slope must be finite at the margin 0, where the fit starts.")
         if not np.diff(phi([1e-3, 2e-3]))[0] < 0:
             return start, 0, NO_PULL
-        if (signed[:, -1] > 0).all():  # a single class
-            return start, 0, ""
-        w, steps, ending = minimize(objective, start, weights.sum() + 2 * penalty, max_iter)
-        separated = not penalty.any() and (signed @ w > 0).all() and objective(2 * w)[0] < objective(w)[0]
+    if (signed[:, -1] > 0).all():  # a single class
+        return start, 0, ""
+    return descend(objective, lambda w: signed @ w, weights.sum(), penalty, max_iter)
+
+
+def descend(
+    objective: Objective, margins: Callable[[Array], Array], count: float, penalty: Array, max_iter: int
+) -> tuple[Array, int, str]:
+    """BFGS from w = 0, on a penalized sum of `count` surrogate losses of the `margins`."""
+    with np.errstate(all="ignore"):  # a trial step may overflow, and the line search then shortens it
+        w, steps, ending = minimize(objective, np.zeros(len(penalty)), count + 2 * penalty, max_iter)
+        separated = not penalty.any() and (margins(w) > 0).all() and objective(2 * w)[0] < objective(w)[0]
     if ending == "capped":
         return w, steps, f"The fit did not converge in {max_iter} steps. Raise max_iter or lam."
     return w, steps, NO_OPTIMUM if separated or ending == "unbounded" else ""
+
+
+def check_width(X: Array) -> None:
+    if X.shape[1] > MOST_FEATURES:
+        raise ValueError(
+            f"X has {X.shape[1]:,} features, and the limit is {MOST_FEATURES:,}. Use fewer features."
+        )
 
 
 NO_PULL = (

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, as_features, as_labels, check_count, check_number, holds_measurements
-from dtml.base.estimator import Estimator
 from dtml.base.progress import with_progress
 from dtml.features.pca import PCA, check_components
+from dtml.features.transformer import Transformer
 from dtml.learners.bfgs import minimize
 from dtml.learners.supervised import centre_and_scale
 
@@ -16,7 +16,7 @@ MOST = 4000  # rows, and entries of A: a fit holds a few square matrices of each
 START = 6  # the plain metric's total variance: enough to see a boundary bend, too little to see only noise
 
 
-class LearnedMetric(Estimator):
+class LearnedMetric(Transformer):
     """Learn the distance ‖Ax − Ax′‖, as a map x → Ax to put before k-NN in a Pipeline.
 
     Example i copies the label of j ≠ i with probability pᵢⱼ ∝ exp(−‖Axᵢ − Axⱼ‖²). A minimizes the expected

@@ -10,16 +10,17 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, as_features, as_weights
-from dtml.base.estimator import Estimator, clone
+from dtml.base.estimator import Estimator
+from dtml.base.models import fit_copy
 from dtml.base.progress import with_progress
 from dtml.decision.label_vectors import (
     Distribution,
     Independent,
     Listed,
     as_label_table,
-    blocks,
     check_enumerable,
     label_vectors,
+    row_blocks,
 )
 from dtml.decision.losses import as_multi_label_loss
 from dtml.learners.discriminant import LDA
@@ -67,7 +68,7 @@ class MultiLabelClassifier(Estimator, ABC):
 
     def _summarize(self, X: Any, summary: Callable[[Distribution], Array]) -> Array:
         X, m = self._new_features(X), len(self.classes_)
-        parts = list(blocks(len(X), m * max(m, self._length())))
+        parts = row_blocks(len(X), m * max(m, self._length()))
         shown = with_progress(parts, getattr(self, "progress", False) and len(parts) > 1, "blocks")
         return np.concatenate([summary(self._distribution(X[part])) for part in shown])
 
@@ -99,11 +100,7 @@ class MultiLabelClassifier(Estimator, ABC):
 
     def _fit_copy(self, X: Array, classes: Array, weights: Array) -> Any:
         """A copy of `learner`, fitted to one column of classes."""
-        if np.ptp(classes) == 0:
-            return _Certain(classes[0])
-        model = clone(self._base())
-        model.fit(X, classes, **({} if (weights == 1).all() else {"sample_weight": weights}))
-        return model
+        return _Certain(classes[0]) if np.ptp(classes) == 0 else fit_copy(self._base(), X, classes, weights)
 
 
 class _Certain:

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, check_choice, check_count, check_number, is_constant
+from dtml.base.checks import Array, as_discrete, check_number
+from dtml.base.rounding import is_constant
 from dtml.learners.generative import GenerativeClassifier, against_first
 
 NARROWEST = 1e-9  # a class's variance is at least this share of its column's
@@ -35,10 +36,10 @@ class NaiveBayes(GenerativeClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         smoothing = check_number("smoothing", self.smoothing, 0)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        discrete = _positions(self.discrete, X.shape[1])
+        discrete = as_discrete(self.discrete, X.shape[1])
         members = self._fit_prior(codes, weights).T  # a row per class
 
-        self.factors_: list[Table | Bell] = []
+        self.factors_: list[Frequencies | Bell] = []
         for j, column in enumerate(X.T):
             x, mine = _known(column, members)
             if j in discrete:
@@ -91,7 +92,7 @@ class NaiveBayes(GenerativeClassifier):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Frequencies:
     """A discrete feature."""
 
     values: Array  # sorted
@@ -126,12 +127,12 @@ def _known(x: Array, members: Array) -> tuple[Array, Array]:
     return (x, members) if known.all() else (x[known], members[:, known])
 
 
-def _count(x: Array, members: Array, smoothing: float) -> Table:
+def _count(x: Array, members: Array, smoothing: float) -> Frequencies:
     values = np.unique(x)
     row = np.searchsorted(values, x)
     counts = np.column_stack([np.bincount(row, weights, len(values)) for weights in members]) + smoothing
     counts[:, counts.sum(axis=0) == 0] = 1  # a class with nothing to count: as with any smoothing above 0
-    return Table(values, counts / counts.sum(axis=0))
+    return Frequencies(values, counts / counts.sum(axis=0))
 
 
 def _measure(x: Array, members: Array) -> Bell:
@@ -146,14 +147,3 @@ def _measure(x: Array, members: Array) -> Bell:
     # The column's variance is that within the classes plus that between them.
     overall = shares @ (variance + (mean - shares @ mean) ** 2)
     return Bell(mean, np.maximum(variance, NARROWEST * overall))
-
-
-def _positions(discrete: Any, d: int) -> set[int]:
-    if isinstance(discrete, str):
-        check_choice("discrete, if it is not a list of column positions,", discrete, ["all"])
-        return set(range(d))
-    listed = discrete if np.iterable(discrete) else [discrete]
-    positions = {check_count("A position in discrete", j, low=0) for j in listed}
-    if max(positions, default=0) >= d:
-        raise ValueError(f"discrete names column {max(positions)}, but X has columns 0 to {d - 1}.")
-    return positions

@@ -12,11 +12,13 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_choice, check_count
-from dtml.base.estimator import Estimator, FitWarning, clone
+from dtml.base.estimator import Estimator, FitWarning
+from dtml.base.models import clone
 from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.regression import SquaredLoss
-from dtml.learners.distances import TIE, Metric, candidate_blocks, check_metric
+from dtml.learners.distances import TIE, Metric, check_metric
 from dtml.learners.kd_tree import KDTree
+from dtml.learners.shortlists import candidate_blocks
 from dtml.learners.supervised import PlugInClassifier, Regressor
 
 
@@ -126,6 +128,7 @@ class _Neighbors(Estimator, ABC):
         return name == "k" and not getattr(self.search, "epsilon", 0)  # what ε overlooks depends on k
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """The answers for each k in `values`, from one search."""
         ks = [min(k, len(self.X_)) for k in values]
         blocks = self._candidates(self._new_features(X), max(ks))
         return np.concatenate([self._every_k(index, distances, ks) for index, distances in blocks], axis=1)

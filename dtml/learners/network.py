@@ -11,6 +11,7 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_choice, check_count, check_number
 from dtml.base.estimator import Estimator, FitWarning
+from dtml.base.memory import blocks
 from dtml.base.progress import with_progress
 from dtml.learners.logistic import log_softmax, softmax
 from dtml.learners.supervised import PlugInClassifier, Regressor, centre_and_scale
@@ -88,6 +89,7 @@ def _random_start(sizes: Sequence[int], rng: np.random.Generator) -> Array:
 
 
 class _Network(Estimator, ABC):
+    _paths = ("epochs",)
     hidden: int | Sequence[int]
     learning_rate: float
     weight_decay: float
@@ -172,20 +174,17 @@ class _Network(Estimator, ABC):
 
     def activations(self, X: Any) -> list[Array]:
         """The learned features: for each hidden layer, an array of shape (n, units)."""
-        blocks = [outputs[1:-1] for outputs in self._forward_in_blocks(X)]
-        return [np.concatenate(layer) for layer in zip(*blocks, strict=True)]
+        parts = [outputs[1:-1] for outputs in self._forward_in_blocks(X)]
+        return [np.concatenate(layer) for layer in zip(*parts, strict=True)]
 
     def _scores(self, X: Any) -> Array:
         return np.concatenate([outputs[-1] for outputs in self._forward_in_blocks(X)])
 
     def _forward_in_blocks(self, X: Any) -> Iterator[list[Array]]:
         X = (self._new_features(X) - self._centre) / self._scale
-        layers, rows = _unflatten(self._thetas[-1], self._sizes), 1 + BLOCK // sum(self._sizes[1:])
-        for start in range(0, len(X), rows):
-            yield forward(layers, X[start : start + rows], self._activation)
-
-    def _has_path(self, name: str) -> bool:
-        return name == "epochs"
+        layers = _unflatten(self._thetas[-1], self._sizes)
+        for rows in blocks(len(X), BLOCK // sum(self._sizes[1:])):
+            yield forward(layers, X[rows], self._activation)
 
     def _path_note(self, name: str, epochs: int) -> str:
         history = self.history_[: epochs + 1]
@@ -248,6 +247,7 @@ class MLPClassifier(_Network, PlugInClassifier):
         return softmax(self._scores(X), len(self.classes_))
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """The probabilities after each number of epochs in `values`."""
         return np.array([self.after(epochs).predict_proba(X) for epochs in values])
 
 
@@ -297,4 +297,5 @@ class MLPRegressor(_Network, Regressor):
         return np.asarray(self._scores(X)[:, 0] * self._y_sd + self._y_mean)
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
+        """The predictions after each number of epochs in `values`."""
         return np.array([self.after(epochs).predict(X) for epochs in values])

@@ -19,8 +19,7 @@ from dtml.base.checks import (
 from dtml.base.estimator import Estimator, FitWarning
 from dtml.decision.roc import auc
 from dtml.decision.surrogates import Surrogate, as_surrogate
-from dtml.learners.bfgs import minimize
-from dtml.learners.linear_classifiers import MOST_FEATURES, NO_OPTIMUM
+from dtml.learners.linear_classifiers import check_width, descend
 from dtml.learners.supervised import centre_and_scale
 
 MOST_PAIRS = 5_000_000  # a fit holds about eight numbers for each: 320 MB
@@ -62,23 +61,22 @@ class PairwiseRanker(Estimator):
         A, penalty = (features - mean) / scale, lam / scale**2
 
         # Score the rows once and subtract the scores, so that no table of differences xᵢ − xⱼ is needed.
-        def objective(w: Array) -> tuple[float, Array]:
+        def margins(w: Array) -> Array:
             scores = A @ w
-            margins = scores[i] - scores[j]
-            slopes = counts * phi.gradient(margins)
-            by_row = np.bincount(i, slopes, len(A)) - np.bincount(j, slopes, len(A))
-            return counts @ phi(margins) + penalty @ w**2, by_row @ A + 2 * penalty * w
+            return np.asarray(scores[i] - scores[j])
 
-        with np.errstate(all="ignore"):  # a trial step may overflow, and the line search then shortens it
-            w, steps, ending = minimize(objective, np.zeros(len(scale)), counts.sum() + 2 * penalty, max_iter)
-            ordered = lam == 0 and ((A @ w)[i] > (A @ w)[j]).all() and objective(2 * w)[0] < objective(w)[0]
+        def objective(w: Array) -> tuple[float, Array]:
+            m = margins(w)
+            slopes = counts * phi.gradient(m)
+            by_row = np.bincount(i, slopes, len(A)) - np.bincount(j, slopes, len(A))
+            return counts @ phi(m) + penalty @ w**2, by_row @ A + 2 * penalty * w
+
+        w, self.n_iter_, trouble = descend(objective, margins, counts.sum(), penalty, max_iter)
 
         self._fit_features(X)
-        self.classes_, self.coef_, self.n_pairs_, self.n_iter_ = classes, w / scale, len(i), steps
-        self.converged_ = ending == "converged" and not ordered
-        if not self.converged_:
-            capped = f"The fit did not converge in {max_iter} steps. Raise max_iter or lam."
-            warnings.warn(capped if ending == "capped" else NO_OPTIMUM, FitWarning, stacklevel=2)
+        self.classes_, self.coef_, self.n_pairs_, self.converged_ = classes, w / scale, len(i), not trouble
+        if trouble:
+            warnings.warn(trouble, FitWarning, stacklevel=2)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -118,10 +116,7 @@ def _two_classes(X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Arra
     if len(classes) != 2:
         remedy = "Include both." if len(classes) == 1 else "To rank one above the rest, pass y == that class."
         raise ValueError(f"Ranking needs two classes, but y has {listing(classes)}. {remedy}")
-    if features.shape[1] > MOST_FEATURES:
-        raise ValueError(
-            f"X has {features.shape[1]:,} features, and the limit is {MOST_FEATURES:,}. Use fewer features."
-        )
+    check_width(features)
     return features[weights > 0], classes, codes == 1, weights[weights > 0]
 
 

@@ -4,7 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, as_features, as_generator, as_labels, holds_measurements
+from dtml.base.checks import (
+    Array,
+    Seed,
+    as_features,
+    as_generator,
+    as_labels,
+    check_classes,
+)
 from dtml.learners.distances import TIE, Metric, check_metric, distance_blocks
 
 
@@ -20,8 +27,7 @@ def condense(X: Any, y: Any, metric: Metric = "euclidean", random_state: Seed = 
     X = as_features(X)
     y = as_labels(y, len(X))
     check_metric(metric)
-    if holds_measurements(y):
-        raise ValueError(f"y holds measurements such as {y[0]:g}, but only classes can be condensed.")
+    check_classes(y, "Only classes can be condensed.")
     rng, kept = as_generator(random_state), np.zeros(len(X), dtype=bool)
     friend, foe = np.full((2, len(X)), np.inf)  # the distance to the nearest prototype of one's class, or not
     while len(wrong := np.flatnonzero(~kept & (foe <= friend * (1 + 2 * TIE)))):

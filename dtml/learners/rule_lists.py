@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_count, check_number
+from dtml.base.rounding import midway
 from dtml.learners.discretization import bits_each
 from dtml.learners.supervised import PlugInClassifier
 from dtml.learners.trees import TreeClassifier
@@ -116,8 +117,7 @@ def _halved(paths: list[Rule], X: Array, counts: Array, depth: int) -> Iterator[
         x = X[:, feature]
         median = np.quantile(x, 0.5, weights=counts.sum(axis=1), method="inverted_cdf")
         low = min(median, x[x < x.max()].max())  # so that neither half is empty
-        high = x[x > low].min()
-        threshold = float(min(low / 2 + high / 2, np.nextafter(high, low)))  # the middle may round up
+        threshold = float(midway(low, x[x > low].min()))
         for above in False, True:
             half = (x > threshold) == above
             for path in _paths(X[half], counts[half], depth - 1):

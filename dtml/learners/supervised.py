@@ -11,12 +11,12 @@ from dtml.base.checks import (
     as_labels,
     as_numbers,
     as_weights,
-    holds_measurements,
-    is_constant,
+    check_classes,
     label_array,
     one_per_row,
 )
 from dtml.base.estimator import Estimator
+from dtml.base.rounding import is_constant
 from dtml.decision.losses import as_loss_matrix, as_regression_loss, own_loss
 from dtml.decision.matrix import LossMatrix
 
@@ -46,8 +46,7 @@ class Classifier(Estimator, ABC):
         """X, each row's position in `classes_`, and the weights. Rows of weight 0 are left out."""
         features = as_features(X, allow_nan=self._allow_nan)
         labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
-        if holds_measurements(labels):
-            raise ValueError(f"y holds measurements such as {labels[0]:g}, not classes. Use a regressor.")
+        check_classes(labels)
         classes, codes = np.unique(labels[weights > 0], return_inverse=True)
         as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
         self.classes_, self._rows = classes, np.flatnonzero(weights)  # where the kept rows were in X

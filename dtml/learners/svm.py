@@ -5,8 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, as_features, as_weights, check_number, is_constant
+from dtml.base.checks import Array, as_features, as_weights, check_number
 from dtml.base.estimator import FitWarning
+from dtml.base.rounding import is_constant
 from dtml.features.kernels import MOST_ROWS, Kernel, KernelFunction, check_size, kernel_for
 from dtml.learners.supervised import DirectClassifier, signed_targets
 from dtml.learners.svm_dual import Solution, solve_dual

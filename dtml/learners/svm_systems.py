@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from dtml.base.checks import Array
+from dtml.base.memory import blocks
 
 Solver = Callable[[Array, float], tuple[Array, float]]
 LARGE = 160  # from this many equations, it pays to factor them once for both halves of a step
@@ -88,14 +89,14 @@ class Factored(Gram):
 def _cholesky_solver(A: Array) -> Callable[[Array], Array]:
     """The function v ↦ A⁻¹v. Factoring A = LLᵀ costs n³ / 3 operations, and each use only 2n²."""
     L = np.linalg.cholesky(A.T)  # A is symmetric, and LAPACK reads by columns
-    blocks = [slice(start, start + BLOCK) for start in range(0, len(A), BLOCK)]
-    inverses = [np.linalg.inv(L[rows, rows]) for rows in blocks]
+    parts = blocks(len(A), BLOCK)
+    inverses = [np.linalg.inv(L[rows, rows]) for rows in parts]
 
     def solve(v: Array) -> Array:
         x = v.copy()
-        for rows, inverse in zip(blocks, inverses, strict=True):  # undo L, from the top down
+        for rows, inverse in zip(parts, inverses, strict=True):  # undo L, from the top down
             x[rows] = inverse @ (x[rows] - L[rows, : rows.start] @ x[: rows.start])
-        for rows, inverse in zip(blocks[::-1], inverses[::-1], strict=True):  # undo Lᵀ, from the bottom up
+        for rows, inverse in zip(parts[::-1], inverses[::-1], strict=True):  # undo Lᵀ, from the bottom up
             x[rows] = (x[rows] - x[rows.stop :] @ L[rows.stop :, rows]) @ inverse
         return x
 

@@ -39,21 +39,17 @@ def values_by_depth(tree: Tree, depths: Sequence[int | None], X: Array) -> Array
 
 
 class _SingleTree(Estimator):
-    max_depth: int | None
-    min_leaf: int
-    criterion: str
+    _paths = ("max_depth",)
+    tree_: Tree
 
-    def _grow(self, X: Array, targets: Array, weights: Array) -> None:
-        limits = check_limits(self.max_depth, self.min_leaf)
-        self.tree_ = grow(Columns(X), targets, weights, self.criterion, *limits)
-        self.depth_, self.n_leaves_ = int(self.tree_.depth[-1]), int(self.tree_.is_leaf.sum())
+    @property
+    def depth_(self) -> int:
+        """The most questions on any path."""
+        return int(self.tree_.depth[-1])
 
-    def _leaf_values(self, X: Any) -> Array:
-        X = self._new_features(X)
-        return self.tree_.value.take(self.tree_.leaves(X), axis=0)
-
-    def _has_path(self, name: str) -> bool:
-        return name == "max_depth"
+    @property
+    def n_leaves_(self) -> int:
+        return int(self.tree_.is_leaf.sum())
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
         return values_by_depth(self.tree_, values, self._new_features(X))
@@ -78,13 +74,19 @@ class TreeClassifier(_SingleTree, PlugInClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_choice("criterion", self.criterion, CLASS_CRITERIA)
+        max_depth, min_leaf = check_limits(self.max_depth, self.min_leaf)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        indicators = np.eye(len(self.classes_))[codes]  # their mean in a node is the classes' shares
-        self._grow(X, indicators, weights)
+
+        # A row per example, with a 1 under its class. The mean of a node's rows is the classes' shares.
+        indicators = np.eye(len(self.classes_))[codes]
+
+        # Sort each feature once. Then cut every node that is still mixed, level after level.
+        self.tree_ = grow(Columns(X), indicators, weights, self.criterion, max_depth, min_leaf)
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        return self._leaf_values(X)
+        X = self._new_features(X)
+        return self.tree_.predict(X)
 
 
 class TreeRegressor(_SingleTree, Regressor):
@@ -109,8 +111,9 @@ class TreeRegressor(_SingleTree, Regressor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_choice("criterion", self.criterion, ["variance"])
         loss = as_regression_loss(self.loss)
+        max_depth, min_leaf = check_limits(self.max_depth, self.min_leaf)
         X, y, weights = self._fit_sample(X, y, sample_weight)
-        self._grow(X, y, weights)
+        self.tree_ = grow(Columns(X), y, weights, "variance", max_depth, min_leaf)
         if not isinstance(loss, SquaredLoss):  # the nodes hold means so far
             for depth, node in enumerate(self.tree_.descend(X)):
                 for i in np.flatnonzero(self.tree_.depth == depth):
@@ -118,4 +121,5 @@ class TreeRegressor(_SingleTree, Regressor):
         return self
 
     def predict(self, X: Any) -> Array:
-        return self._leaf_values(X)
+        X = self._new_features(X)
+        return self.tree_.predict(X)

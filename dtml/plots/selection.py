@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from dtml.base.checks import check_choice
+from dtml.base.rounding import first_least
 from dtml.evaluation.comparison import Comparison
 from dtml.evaluation.entrants import CONSTANT
-from dtml.evaluation.grid_search import first_least
 from dtml.plots.style import GREY, INK, TEAL, WINE, Look, finish, number, pale, plain
 
 STAR: Look = {"marker": "*", "color": INK, "markersize": 14, "markeredgecolor": "white", "linestyle": ""}

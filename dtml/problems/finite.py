@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, check_choice, label_array
+from dtml.base.table import crossed
 from dtml.decision.bayes import as_joint
-from dtml.decision.matrix import as_names, html_table
+from dtml.decision.matrix import as_names
 from dtml.problems.problem import DiscreteProblem
 
 
@@ -60,7 +61,9 @@ class FiniteProblem(DiscreteProblem):
         return f"FiniteProblem(inputs={list(self.inputs)}, outcomes={list(self.outcomes)})"
 
     def _repr_html_(self) -> str:
-        return html_table("input ↓ &nbsp; outcome →", self.inputs, self.outcomes, self.joint)
+        return crossed(
+            "input ↓  outcome →", self.inputs, self.outcomes, self.joint, number_format="g"
+        )._repr_html_()
 
 
 def _key(x: Any) -> Any:

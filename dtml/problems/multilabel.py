@@ -8,7 +8,8 @@ import numpy as np
 from dtml.base.checks import Array, as_numbers, check_number
 from dtml.decision.label_vectors import check_enumerable, label_vectors
 from dtml.decision.losses import as_multi_label_loss
-from dtml.decision.multilabel import MultiLabelLoss, apply_label_rule
+from dtml.decision.multilabel import MultiLabelLoss
+from dtml.decision.rules import apply_label_rule
 from dtml.problems.problem import Problem
 
 NODES = 2048

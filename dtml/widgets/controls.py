@@ -147,8 +147,7 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
         "layout": {"width": "440px"},
     }
     if control.literal and as_html(label) != label:
-        text = as_html(label).replace("$", "&#36;").replace("\\", "&#92;")
-        look |= {"description": text, "description_allow_html": True}
+        look |= {"description": as_html(label), "description_allow_html": True}
     if control.kind == "log":
         low, high = np.log10([values[0], values[-1]])
         widget = ipywidgets.FloatLogSlider(min=low, max=high, step=(high - low) / (len(values) - 1), **look)

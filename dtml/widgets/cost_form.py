@@ -91,9 +91,8 @@ class CostForm(Form):
         if low == high:
             return AbsoluteLoss(), "Absolute loss. It asks for the median." + money.format(low) * (low != 1)
         tau = low / (low + high)
-        return PinballLoss(
-            tau
-        ), f"Pinball loss. It asks for the {tau:.3g}-quantile.{money.format(low + high)}"
+        message = f"Pinball loss. It asks for the {tau:.3g}-quantile."
+        return PinballLoss(tau), message + money.format(low + high)
 
     def _class_loss(self) -> tuple[Loss, str]:
         classes = self._classes or []

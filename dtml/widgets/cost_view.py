@@ -38,12 +38,9 @@ def explore_costs(result: Comparison, folds: Any = 5, progress: bool = False) ->
         name = next(name for name in names if hasattr(result.models[name], "predict_proba"))
         p = out_of_fold(result.models[name], result.train, folds, "predict_proba", progress=progress)
         classes = np.unique(y).tolist()
-        present = [
-            outcome for outcome in loss.outcomes or classes if outcome in classes
-        ]  # in the loss's order
-        draw, labels = _for_classes(
-            name, loss.for_outcomes(present), y, p[:, list(map(classes.index, present))]
-        )
+        present = [outcome for outcome in loss.outcomes or classes if outcome in classes]
+        p = p[:, list(map(classes.index, present))]  # in the loss's order
+        draw, labels = _for_classes(name, loss.for_outcomes(present), y, p)
     else:
         said = out_of_fold(result.models[names[0]], result.train, folds, progress=progress)
         draw, labels = _for_amounts(names[0], loss, y, said)

@@ -9,7 +9,6 @@ import time
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,9 +18,10 @@ import ipywidgets
 from dtml.base.checks import check_choice
 from dtml.base.estimator import FitWarning
 from dtml.widgets.canvas import WIDTH, Canvas
-from dtml.widgets.controls import Control, as_control, check_value, close_widget, label_of, make_widget
+from dtml.widgets.controls import check_value, close_widget, label_of, make_widget
 from dtml.widgets.notebook import frozen, replace_in_cell
 from dtml.widgets.picture import Picture
+from dtml.widgets.signature import read_signature, take_presets
 
 # Some versions of JupyterLab run callbacks on another thread, and matplotlib is not thread-safe.
 LOCK = threading.RLock()
@@ -49,8 +49,8 @@ class Explorer:
     """
 
     def __init__(self, draw: Callable[..., Any], /, **controls: Any) -> None:
-        presets = controls.pop("presets") if isinstance(controls.get("presets"), Mapping) else {}
-        panels, self._declared = _read_signature(draw, controls)
+        presets = take_presets(controls)
+        panels, self._declared = read_signature(draw, controls)
         self.presets = {str(name): self._checked(values) for name, values in presets.items()}
         self._alt = " ".join((inspect.getdoc(draw) or "A picture").split())
         self._draw = frozen(draw)
@@ -252,29 +252,3 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
         return asyncio.get_running_loop()
     except RuntimeError:
         return None
-
-
-def _read_signature(draw: Callable[..., Any], declared: dict[str, Any]) -> tuple[int, dict[str, Control]]:
-    """The number of panels, and the controls with their starting values."""
-    if not callable(draw):
-        raise TypeError(f"Explorer needs a function that draws, but it was given {draw!r}.")
-    parameters = inspect.signature(draw).parameters
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
-    controls = {}
-    for name, value in declared.items():
-        controls[name] = as_control(name, value)
-        if name not in parameters:
-            if not takes_any:
-                raise TypeError(f"There is a control named {name!r}, but the drawing has no such parameter.")
-        elif parameters[name].default is not inspect.Parameter.empty:
-            controls[name] = replace(controls[name], start=parameters[name].default)
-    panels = 0
-    for p in parameters.values():
-        if p.name in declared or p.default is not p.empty or p.kind > p.POSITIONAL_OR_KEYWORD:
-            break
-        panels += 1
-    if not 1 <= panels <= 3:
-        raise TypeError(
-            f"The drawing must take one to three Axes first, as in draw(left, right, …), not {panels}."
-        )
-    return panels, controls

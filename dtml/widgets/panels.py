@@ -1,6 +1,7 @@
 """The two panels of the standard view."""
 
-from dataclasses import dataclass
+from bisect import bisect
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from dtml.base.checks import Array
 from dtml.decision.matrix import LossMatrix
+from dtml.evaluation.held_out import RiskEstimate
 from dtml.plots.charts import dot
 from dtml.plots.classes import bayes_boundary, fill_regions, frame, posterior_lines, sample
 from dtml.plots.decisions import decision_table
@@ -55,10 +57,8 @@ def draw_regressor(ax: Axes, fit: Fit, clicked: int) -> None:
     else:
         values = np.asarray(getattr(source, "y", getattr(source, "outcomes", ())), dtype=float)
         margin = 0.05 * np.ptp(values) or 1
-        limits, target = (
-            (values.min() - margin, values.max() + margin),
-            getattr(source, "target_names", "y")[0],
-        )
+        limits = values.min() - margin, values.max() + margin
+        target = getattr(source, "target_names", ["y"])[0]
     if arena.grid is None or arena.bounds is None:
         part = "train" if arena.problem else "test"
         examples(ax, fit.said(part), trial.truth[part], "examples" if arena.problem else "held-out rows")
@@ -84,20 +84,39 @@ def _ring(ax: Axes, x: Array, y: Array) -> None:
 
 
 @dataclass(frozen=True)
-class RiskCurve:
+class Curve:
     x: list[Any]
     training: Array
     test: Array  # a row for each x: the risk, and the two ends of its interval
 
+    def through(self, x: Any, training: float, test: RiskEstimate) -> "Curve":
+        """With this point too. A slider has more stops than the curve, and its marker belongs on the line."""
+        if x in self.x:
+            return self
+        at = bisect(self.x, x)
+        return Curve(
+            [*self.x[:at], x, *self.x[at:]],
+            np.insert(self.training, at, training),
+            np.insert(self.test, at, astuple(test), axis=0),
+        )
+
 
 def draw_risks(
-    ax: Axes, curve: RiskCurve, fresh: bool, now: tuple[Any, float, float], floor: float | None, **axes: Any
+    ax: Axes,
+    curve: Curve,
+    fresh: bool,
+    now: tuple[Any, float, RiskEstimate],
+    floor: float | None,
+    **axes: Any,
 ) -> None:
     """`now` is the current value with its training and test risk. `floor` is the Bayes risk, if known."""
     names = ["training risk", "held-out risk" if floor is None else "true risk"]
     style = looks(names)
     ax.set_ylim(axes["ylim"])
-    for name, risks, risk in zip(names, (curve.training, curve.test[:, 0]), now[1:], strict=True):
+    curve = curve.through(*now) if fresh else curve
+    for name, risks, risk in zip(
+        names, (curve.training, curve.test[:, 0]), (now[1], now[2].mean), strict=True
+    ):
         colour = style[name]["color"]
         ax.plot([], [], **style[name])  # the legend keeps its colours while the curve is grey
         ax.plot(

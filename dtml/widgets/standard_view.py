@@ -1,7 +1,7 @@
 """`explore`: any learner beside the truth."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -9,11 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dtml.base.checks import check_count, holds_measurements
-from dtml.base.estimator import FitWarning, clone, role
+from dtml.base.estimator import FitWarning
+from dtml.base.models import check_learner, clone, role
 from dtml.datasets.dataset import Dataset
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import LossMatrix
-from dtml.features.pipeline import Pipeline
+from dtml.features.pipeline import Pipeline, last_step
 from dtml.learners.supervised import DirectClassifier, PlugInClassifier
 from dtml.problems.multilabel import MultiLabelProblem
 from dtml.problems.problem import DiscreteProblem, Problem
@@ -21,7 +22,8 @@ from dtml.widgets.arena import Arena
 from dtml.widgets.controls import Control, as_control, choice, clicks, label_of, new_sample
 from dtml.widgets.costs import CostSliders
 from dtml.widgets.explorer import Explorer
-from dtml.widgets.panels import RiskCurve, draw_classifier, draw_regressor, draw_risks
+from dtml.widgets.panels import Curve, draw_classifier, draw_regressor, draw_risks
+from dtml.widgets.signature import take_presets
 from dtml.widgets.study import Fit, Study
 
 SIZES = (10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000, 3000, 5000)
@@ -48,10 +50,7 @@ def explore(
     On a data set, 30% of the rows are held out, and the features are imputed, scaled and encoded on the
     training rows (unless the learner is a Pipeline, or takes `discrete=`). *New sample* splits again.
     """
-    if isinstance(learner, type):
-        raise TypeError(f"explore needs a learner, not its class. Add brackets: {learner.__name__}().")
-    if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
-        raise TypeError(f"explore needs a learner with fit and predict, but it was given {learner!r}.")
+    check_learner(learner)
     if isinstance(on, MultiLabelProblem):
         raise TypeError("explore draws one outcome. For vectors of labels, use Explorer, as lesson 29 does.")
     if not isinstance(on, Problem | Dataset):
@@ -62,10 +61,10 @@ def explore(
         raise ValueError(f"explore needs one target and some features, but it was given {on}.")
     if not isinstance(costs, bool):
         raise TypeError("costs must be True or False. To start from your own costs, give the learner loss=.")
-    presets = {"presets": ranges.pop("presets")} if isinstance(ranges.get("presets"), Mapping) else {}
+    presets = take_presets(ranges)
     unseeded = getattr(learner, "random_state", 0) is None  # or Reset would not bring back the first frame
     view = StandardView(clone(learner, random_state=0) if unseeded else clone(learner), on, costs, n, ranges)
-    return Explorer(view, **view.controls, **presets)
+    return Explorer(view, **{"presets": presets, **view.controls})
 
 
 class StandardView:
@@ -79,19 +78,16 @@ class StandardView:
             )
         if start is not None and "loss" in ranges:
             raise ValueError("To put a classifier's loss on sliders, use costs=True.")
-        self.costs = (
-            None
-            if start is None
-            else CostSliders(start, costs, isinstance(_last_step(learner), DirectClassifier))
-        )
-        reads_raw_columns = isinstance(learner, Pipeline) or hasattr(learner, "discrete")
-        if (
-            isinstance(on, Dataset)
-            and not isinstance(learner, Pipeline)
-            and getattr(learner, "discrete", None) == ()
-        ):
+        by_row = isinstance(last_step(learner), DirectClassifier)
+        self.costs = None if start is None else CostSliders(start, costs, by_row)
+
+        # A pipeline prepares its own columns, and so does a learner that is told which are categories.
+        piped = isinstance(learner, Pipeline)
+        if isinstance(on, Dataset) and not piped and getattr(learner, "discrete", None) == ():
             learner = clone(learner, discrete=on.discrete)
-        self.arena = Arena(on, start.outcomes if start else None, prepare=not reads_raw_columns)
+        self.arena = Arena(on, start.outcomes if start else None, not (piped or hasattr(learner, "discrete")))
+
+        # New costs reach the decisions by the plug-in rule, by a new fit, or not at all.
         takes_loss = start is not None and not isinstance(getattr(learner, "loss", ""), str)
         we_decide = costs and not takes_loss and hasattr(learner, "predict_proba")
         self.plug_in = start is not None and (we_decide or _decides_by_plug_in(learner))
@@ -109,7 +105,7 @@ class StandardView:
 
         self._study: Study | None = None
         self._key: Any = None
-        self._curve: tuple[Any, RiskCurve] | None = None  # the latest finished curve, and what it was for
+        self._curve: tuple[Any, Curve] | None = None  # the latest finished curve, and what it was for
         self._floor: tuple[str, float] | None = None
         self._headroom: float | None = None
         self.__doc__ = (
@@ -126,10 +122,8 @@ class StandardView:
             if self.costs and self.refits_for_costs:
                 settings["loss"] = self.costs.loss(values)
             stops = sorted(self.controls[self.axis].values)
-            self._study, self._key = (
-                Study(self.learner, self.arena, self.plug_in, self.axis, stops, settings),
-                key,
-            )
+            self._study = Study(self.learner, self.arena, self.plug_in, self.axis, stops, settings)
+            self._key = key
         return self._study
 
     @property
@@ -153,7 +147,7 @@ class StandardView:
         log = control.kind == "log" or (self.axis == "n" and curve.x[-1] >= 10 * curve.x[0])
         axes = {"xlabel": label_of(self.axis, control), "xscale": "log" if log else "linear"}
         limits = self._risk_limits(fit, costs, floor, curve)
-        draw_risks(right, curve, study.finished, (value, training, test.mean), floor, ylim=limits, **axes)
+        draw_risks(right, curve, study.finished, (value, training, test), floor, ylim=limits, **axes)
 
         self._report(fit, study)
         magnitude = int(np.floor(np.log10(0.49 * (limits[1] - limits[0]))))
@@ -163,14 +157,14 @@ class StandardView:
             return f"{line}held-out risk {test:{digits}}"
         return f"{line}true risk {test.mean:{digits}}  ·  Bayes risk {floor:{digits}}"
 
-    def _latest_curve(self, study: Study, costs: LossMatrix | None) -> RiskCurve:
+    def _latest_curve(self, study: Study, costs: LossMatrix | None) -> Curve:
         """This study's curve if it is finished, and otherwise the last one that was."""
         key = (self._key, repr(costs))
         if self._curve is None or (study.finished and self._curve[0] != key):
             fits = [study.fit_at(value) for value in study.curve]
             training = np.array([fit.risk("train", costs).mean for fit in fits])
             test = np.array([astuple(fit.risk("test", costs)) for fit in fits])
-            self._curve = key, RiskCurve(study.curve, training, test)
+            self._curve = key, Curve(study.curve, training, test)
         return self._curve[1]
 
     def _bayes_risk(self, loss: Any) -> float | None:
@@ -181,13 +175,14 @@ class StandardView:
         return self._floor[1]
 
     def _risk_limits(
-        self, fit: Fit, costs: LossMatrix | None, floor: float | None, curve: RiskCurve
+        self, fit: Fit, costs: LossMatrix | None, floor: float | None, curve: Curve
     ) -> tuple[float, float]:
         """Limits that follow the scale of the loss, and otherwise move only to make room for the curve."""
         constant = self.arena.constant_risk(costs or fit.regression_loss())
         low = min(0.0, costs.matrix.min()) if costs else 0.0
         span = constant - low or 1.0
-        peak = float(np.clip((curve.test[:, 0].max() - low) / span, 0.05, 2))  # in the best constant's risks
+        highest = curve.test[:, 2 if floor is None else 0].max()  # an estimate's interval needs room too
+        peak = float(np.clip((highest - low) / span, 0.05, 2))  # in the best constant's risks
         self._headroom = self._headroom or 1.3 * peak  # set by the first curve
         height = max(max(self._headroom, 1.03 * peak) * span, 1.7 * ((floor or low) - low))
         steps = ROUND_NUMBERS * 10 ** np.floor(np.log10(height))
@@ -225,20 +220,14 @@ def _starting_loss(learner: Any, on: Problem | Dataset) -> LossMatrix | None:
         own = official
     if official and set(official.outcomes or ()) == set(outcomes):
         outcomes = list(official.outcomes or ())  # its order is the one that the lessons' colours follow
-    return (
-        as_loss_matrix(own, outcomes)
-        if own is None
-        else as_loss_matrix(own, sorted(outcomes)).for_outcomes(outcomes)
-    )
-
-
-def _last_step(learner: Any) -> Any:
-    return _last_step(learner.steps[-1]) if isinstance(learner, Pipeline) else learner
+    if own is None:
+        return LossMatrix.zero_one(outcomes)
+    return as_loss_matrix(own, sorted(outcomes)).for_outcomes(outcomes)  # nested lists are in sorted order
 
 
 def _decides_by_plug_in(learner: Any) -> bool:
     """Whether `predict` is known to be nothing but the Bayes action under `predict_proba`."""
-    return type(_last_step(learner)).predict is PlugInClassifier.predict
+    return type(last_step(learner)).predict is PlugInClassifier.predict
 
 
 def _starting_at(learner: Any, name: str, control: Control) -> Control:

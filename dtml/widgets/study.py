@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, listing
-from dtml.base.estimator import clone
+from dtml.base.memory import blocks
+from dtml.base.models import clone, has_path
 from dtml.decision.losses import as_regression_loss, own_loss
-from dtml.decision.matrix import LossMatrix, positions
-from dtml.decision.rules import apply_rule
+from dtml.decision.matrix import LossMatrix
+from dtml.decision.rules import apply_rule, for_all_classes
 from dtml.evaluation.held_out import RiskEstimate, estimate_mean
 from dtml.widgets.arena import Arena, Points, Trial
 
@@ -72,16 +73,10 @@ class Fit:
         self._said[part] = Opinions.of(said) if self.arena.outcomes else said
 
     def _for_all_classes(self, p: Array) -> Array:
-        """With a column of zeros for any class that the sample lacks."""
-        outcomes = self.arena.outcomes or ()
-        classes = getattr(self.model, "classes_", None)
         if p.ndim != 2:
             raise ValueError(f"predict_proba must give a column for each class, but its shape is {p.shape}.")
-        full = np.zeros((len(p), len(outcomes)))
-        full[
-            :, positions(np.unique(self.trial.y) if classes is None else classes, outcomes, "the classes")
-        ] = p
-        return full
+        seen = self.model.classes_ if hasattr(self.model, "classes_") else np.unique(self.trial.y)
+        return for_all_classes(p, seen, self.arena.outcomes or ())
 
     def said(self, part: str) -> Any:
         """Opinions from a classifier, or a regressor's predictions."""
@@ -177,13 +172,9 @@ class Study:
         self.finished = True
 
     def _has_path(self) -> bool:
-        """Whether the fit at the largest value contains all the others. See docs/adding-a-learner.md."""
         if self._axis == "n":  # each size is a sample of its own
             return False
-        model = self._unfitted(self._stops[-1]).model
-        # A subclass may predict in some other way than the path that it inherits.
-        ours = type(model).__module__.startswith("dtml.") and hasattr(model, "_has_path")
-        return ours and len(self._stops) <= PATH_POINTS and bool(model._has_path(self._axis))
+        return len(self._stops) <= PATH_POINTS and has_path(self._unfitted(self._stops[-1]).model, self._axis)
 
     def _fill_from_one_fit(self) -> Iterator[None]:
         largest = self.fit_at(self._stops[-1])
@@ -191,14 +182,13 @@ class Study:
         model = largest.model
         fits = [Fit(model, self._arena, largest.trial, self._plug_in) for _ in self._stops]
         for part, X in largest.trial.inputs.items():
-            blocks = []
-            for start in range(0, len(X), PATH_ROWS):
-                blocks.append(model._path(self._axis, self._stops, X[start : start + PATH_ROWS]))
+            said = []
+            for rows in blocks(len(X), PATH_ROWS):
+                said.append(model._path(self._axis, self._stops, X[rows]))
                 yield
             for i, fit in enumerate(fits):
-                fit.remember(part, np.concatenate([block[i] for block in blocks]))
+                fit.remember(part, np.concatenate([block[i] for block in said]))
                 yield
         for value, fit in zip(self._stops, fits, strict=True):
-            if hasattr(model, "_path_note"):
-                fit.note = f"{fit.note} {model._path_note(self._axis, value)}".strip()
+            fit.note = f"{fit.note} {model._path_note(self._axis, value)}".strip()
         self.curve, self._fits = list(self._stops), dict(zip(self._stops, fits, strict=True))

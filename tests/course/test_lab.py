@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dtml.course.stills import VIEW
-from tools.lab import eventually
+from tools.lab import eventually, start_all_cells
 
 pytestmark = pytest.mark.xdist_group("lab")
 
@@ -32,10 +32,8 @@ def test_a_student_works_lesson_00(lab, page):
     page.goto(lab.url)
     page.get_by_role("heading", name="A first look at the truth").scroll_into_view_if_needed()
     expect(page.locator(".jp-RenderedImage img").first).to_be_attached()  # the still, before anything has run
-    expect(page.get_by_text("| Idle")).to_be_visible()
 
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
+    start_all_cells(page)
     explorer = page.locator(".dtml-picture")
     expect(page.locator(".jp-InputPrompt").get_by_text("[6]:")).to_be_attached()
     page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 900)")

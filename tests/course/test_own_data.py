@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dtml.course.stills import VIEW
-from tools.lab import eventually
+from tools.lab import eventually, show_every_cell, start_all_cells
 
 pytestmark = pytest.mark.xdist_group("own data")
 LESSON = "23_your_own_data.ipynb"
@@ -16,9 +16,7 @@ CHEAP, DEAR, TARGET = "$5 or $6", "<b>_dear", "=band $a$"
 
 
 def open_lesson(lab, page):
-    settings = lab.home / "lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    settings.parent.mkdir(parents=True, exist_ok=True)
-    settings.write_text('{"windowingMode": "none"}')  # so that cells off the screen are in the page too
+    show_every_cell(lab.home)
     page.goto(f"{lab.origin}/lab/tree/{LESSON}?token={lab.token}")
     expect(page.get_by_text("| Idle")).to_be_visible()
 
@@ -27,8 +25,7 @@ def run_all(page):
     prompts = page.locator(".jp-CodeCell .jp-InputPrompt")
     counts = map(int, re.findall(r"\d+", " ".join(prompts.all_text_contents())))
     last = max(counts) if page.locator(".dtml-picture").count() else 0  # stored numbers do not count
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
+    start_all_cells(page)
     expect(page.locator(".dtml-picture")).to_have_count(2)
     expect(prompts.last).to_have_text(f"[{last + prompts.count()}]:")
     expect(page.get_by_text("| Idle")).to_be_visible()

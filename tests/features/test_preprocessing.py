@@ -20,6 +20,12 @@ def test_everything_is_learned_from_the_training_rows():
     )
 
 
+@pytest.mark.parametrize("step", [dtml.PCA(2), dtml.LearnedMetric(), dtml.Discretize()], ids=repr)
+def test_fit_transform_is_the_two_steps_in_one(step):
+    iris = dtml.load("iris")
+    assert_array_equal(step.fit_transform(iris.X, iris.y), step.fit(iris.X, iris.y).transform(iris.X))
+
+
 def test_a_constant_column_becomes_zeros_and_an_empty_one_is_harmless():
     assert Standardize().fit_transform([[0.1]] * 3).tolist() == [[0]] * 3
     assert Pipeline([Standardize(), Impute()]).fit([[NAN], [NAN]]).transform([[NAN], [4]]).tolist() == [

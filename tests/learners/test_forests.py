@@ -185,7 +185,7 @@ def test_progress_is_shown_when_asked(model, capsys):
         (RandomForestClassifier(max_features="log2"), "'sqrt'"),
         (RandomForestClassifier(cuts="extreme"), "cuts must be"),
         (RandomForestClassifier(2, bootstrap=False), "No row is out of any bag"),
-        (BaggingClassifier(dtml.TreeClassifier), "must have fit and predict"),
+        (BaggingClassifier(dtml.TreeClassifier), "Add brackets"),
         (BaggingClassifier(dtml.TreeRegressor()), "needs a classifier"),
     ],
 )

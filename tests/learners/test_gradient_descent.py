@@ -57,6 +57,14 @@ def test_the_path_equals_separate_fits(rate):
         assert model._path_note("max_iter", count) == "".join(str(w.message) for w in caught)
 
 
+def test_standardizing_is_advised_only_where_it_has_not_been_done():
+    X, y = sample()
+    with pytest.warns(FitWarning, match="or standardized features"):
+        GradientDescentRegressor(max_iter=2).fit(X, y)
+    with pytest.warns(FitWarning, match=r"need more steps\.$"):
+        GradientDescentRegressor(max_iter=2).fit((X - X.mean(0)) / X.std(0), y)
+
+
 def test_nothing_to_learn():
     assert GradientDescentRegressor().fit([[0], [1]], [0, 0]).n_iter_ == 0
 

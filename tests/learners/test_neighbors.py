@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn import neighbors
 
 from dtml import FitWarning, KNNClassifier, KNNRegressor, LossMatrix, PinballLoss, clone
-from dtml.learners import distances
+from dtml.learners import distances, shortlists
 
 RNG = np.random.default_rng(0)
 X, QUERIES, LABELS, TARGETS = (
@@ -124,7 +124,8 @@ def test_all_k_from_one_sort_equals_one_fit_per_k(model, d, ties, ks):
 @pytest.mark.parametrize("ties", [False, True])
 @pytest.mark.parametrize("k", [1, 4, 39])
 def test_leave_one_out_equals_a_fit_without_each_row(model, d, ties, k, monkeypatch):
-    monkeypatch.setattr(distances, "BLOCK", 100)  # several blocks
+    for module in (distances, shortlists):
+        monkeypatch.setattr(module, "BLOCK", 100)  # several blocks
     X, y, weights, _ = sample(model, d, ties=ties, n=40)
     fits = [clone(model, k=k).fit(X, y, weights * (np.arange(40) != i)) for i in range(40)]
     said = np.concatenate([fit.predict(X[[i]]) for i, fit in enumerate(fits)])
@@ -166,7 +167,7 @@ def test_a_shortlist_loses_no_neighbour(metric, ties, offset, monkeypatch):
     # Two clusters far apart, so that no shift of the origin can rescue the inexact formula.
     X, queries = (points + offset * (np.arange(len(points)) % 2)[:, None] for points in (X, queries))
     quick = model.fit(X, y).predict_proba(queries), *model.kneighbors(queries)
-    monkeypatch.setattr(distances, "WORTH_LISTING", np.inf)
+    monkeypatch.setattr(shortlists, "WORTH_LISTING", np.inf)
     for mine, plain in zip(quick, (model.predict_proba(queries), *model.kneighbors(queries)), strict=True):
         assert_allclose(mine, plain, rtol=1e-13)
 
@@ -182,7 +183,7 @@ def test_single_precision_rules_out_no_neighbour_at_any_scale(seed, monkeypatch)
     queries[0] *= 10.0 ** rng.integers(0, 30)
     model = KNNRegressor(k).fit(X, rng.random(200))
     quick = model.predict(queries), *model.kneighbors(queries)
-    monkeypatch.setattr(distances, "WORTH_LISTING", np.inf)
+    monkeypatch.setattr(shortlists, "WORTH_LISTING", np.inf)
     for mine, plain in zip(quick, (model.predict(queries), *model.kneighbors(queries)), strict=True):
         assert_allclose(mine, plain, rtol=1e-13)
 

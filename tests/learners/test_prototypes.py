@@ -23,7 +23,7 @@ def test_one_class_and_rows_that_contradict_each_other():
 
 
 def test_bad_input_is_named():
-    with pytest.raises(ValueError, match="only classes"):
+    with pytest.raises(ValueError, match="Only classes"):
         condense(np.eye(30), np.linspace(0, 1, 30))
     with pytest.raises(ValueError, match="Did you mean 'cosine'"):
         condense([[0]], [0], "cosin")

@@ -75,3 +75,4 @@ def test_zero_one_needs_a_tolerance():
 
 def test_a_curve_may_be_written_for_one_number_at_a_time():
     assert CurveProblem(math.sin).mean([0.5, 1]) == pytest.approx(np.sin([0.5, 1]))
+    assert CurveProblem(round).mean([0.2, 0.9]).tolist() == [0, 1]

@@ -154,7 +154,7 @@ def test_a_stale_curve_is_grey_until_it_has_been_refilled():
         old, caption = curve(explorer), explorer.caption
         explorer.controls["seed"].click()
         assert explorer.caption != caption
-        assert curve(explorer)[0] == old[0]
+        assert curve(explorer)[0].items() <= old[0].items()  # it lacks the old marker's point
         assert curve(explorer)[1] != old[1]
         while curve(explorer)[1] != old[1]:
             await asyncio.sleep(0.02)
@@ -164,6 +164,21 @@ def test_a_stale_curve_is_grey_until_it_has_been_refilled():
         assert explorer._picture.frame == refilled
 
     asyncio.run(asyncio.wait_for(new_sample(), 60))
+
+
+def test_the_curve_passes_through_the_marker_between_its_own_points():
+    explorer = explore(LinearRegression(), on=dtml.CurveProblem(), n=range(5, 500))
+    n = next(n for n in range(6, 500) if n not in curve(explorer)[0])
+    explorer.set(n=n)
+    assert curve(explorer)[0][n] == pytest.approx(numbers(explorer)[1], abs=0.005)
+
+
+def test_the_risk_axis_has_room_for_the_interval():
+    explorer = explore(LogisticRegression(), on=dtml.load("spambase"), n=50, costs=True)
+    explorer.set(cost_nonspam_spam=10)
+    ax = explorer._canvas.axes[1]
+    (band,) = ax.collections
+    assert band.get_paths()[0].vertices[:, 1].max() <= ax.get_ylim()[1]
 
 
 def test_the_fits_that_are_kept_are_bounded():

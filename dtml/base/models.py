@@ -1,0 +1,78 @@
+"""Handling any learner alike, be it ours, scikit-learn's, or a student's class with `fit` and `predict`."""
+
+import copy
+import inspect
+from typing import Any, TypeVar
+
+from dtml.base.checks import Array
+from dtml.base.estimator import Estimator
+
+Model = TypeVar("Model")
+
+
+def check_learner(learner: Any) -> None:
+    if isinstance(learner, type):
+        raise TypeError(f"A learner must be an object, not its class. Add brackets: {learner.__name__}().")
+    if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+        raise TypeError(
+            f"A learner needs `fit` and `predict`, like KNNClassifier(), but this is {learner!r}."
+        )
+
+
+def clone(model: Model, **params: Any) -> Model:
+    """A copy with some parameters changed. A dtml estimator comes back unfitted; others are copied whole."""
+    fresh: Any
+    if isinstance(model, Estimator):
+        fresh = type(model)(**{name: _clone_value(v) for name, v in model.get_params(deep=False).items()})
+    else:
+        fresh = copy.deepcopy(model)
+    set_params(fresh, params)
+    result: Model = fresh
+    return result
+
+
+def set_params(model: Any, params: dict[str, Any]) -> None:
+    """Also on a class that has no `set_params` of its own."""
+    if hasattr(model, "set_params"):
+        model.set_params(**params)
+        return
+    keywords = list(inspect.signature(type(model)).parameters)
+    if set(params) & set(keywords) and all(hasattr(model, name) for name in keywords):
+        # Its constructor may derive other attributes from these.
+        type(model).__init__(model, **{name: params.get(name, getattr(model, name)) for name in keywords})
+    for name, value in params.items():
+        if not hasattr(model, name):
+            raise ValueError(
+                f"{type(model).__name__} has no parameter {name!r}. Store it as self.{name} in __init__."
+            )
+        setattr(model, name, value)
+
+
+def role(model: Any) -> str | None:
+    """Either "classifier" or "regressor", or None if the model gives no sign."""
+    try:
+        kind = getattr(model, "_role", None) or model.__sklearn_tags__().estimator_type
+    except AttributeError:
+        kind = None
+    if kind in ("classifier", "regressor"):
+        return str(kind)
+    return "classifier" if hasattr(model, "classes_") or hasattr(model, "predict_proba") else None
+
+
+def fit_copy(learner: Any, X: Any, y: Array, weights: Array, **params: Any) -> Any:
+    """A fitted clone. Weights of 1 are not passed on, since not every learner takes weights."""
+    model = clone(learner, **params)
+    model.fit(X, y, **({} if (weights == 1).all() else {"sample_weight": weights}))
+    return model
+
+
+def has_path(model: Any, name: str) -> bool:
+    """Whether the fit at this parameter's largest value contains the fits at all the others."""
+    # A user's subclass may predict in some other way than the path that it inherits.
+    return type(model).__module__.startswith("dtml.") and bool(model._has_path(name))
+
+
+def _clone_value(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_clone_value, value))
+    return clone(value) if hasattr(value, "fit") else value

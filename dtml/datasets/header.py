@@ -1,0 +1,135 @@
+"""Which of a file's first rows holds the names, and where the data begin."""
+
+import re
+from collections.abc import Collection
+from itertools import pairwise
+from statistics import median_low
+
+from dtml.datasets.dates import is_date
+from dtml.datasets.grid import MISSING, Cell, Grid, Row, folded, quoted
+from dtml.datasets.numerals import is_number
+
+TOP = 100  # the names are looked for among this many rows
+
+
+class Top:
+    """The first rows, judged against what the rows below them are like."""
+
+    def __init__(self, grid: Grid, width: int) -> None:
+        self.grid, self.width, self.rows = grid, width, grid.rows[:TOP]
+        body = [row for row in grid.rows[: 2 * TOP] if len(row) == width]
+        body = body[-max(1, len(body) * 2 // 3) :]
+        self.columns = [
+            [cell for cell in column if cell not in MISSING] for column in zip(*body, strict=True)
+        ]
+        self.numeric = [
+            j
+            for j, cells in enumerate(self.columns)
+            if 2 * sum(map(is_value, cells[-15:])) > len(cells[-15:])
+        ]
+        self.usual = median_low(map(filled, body))
+
+    def find_header(self, header: bool | int | None, expected: Collection[str]) -> tuple[int | None, int]:
+        """The position of the names, if there are any, and that of the first row of data."""
+        if not isinstance(header, bool | None):
+            if header not in self.grid.lines:
+                raise ValueError(f"header={header}, but {self.grid.line} {header} is empty or past the end.")
+            return self.grid.lines.index(header), self.grid.lines.index(header) + 1
+        wanted = set(map(folded, expected))
+        hits = [len(wanted & {folded(str(cell)) for cell in row}) for row in self.rows] if wanted else [0]
+        if header is not False and 2 * max(hits) > len(wanted):
+            return hits.index(max(hits)), hits.index(max(hits)) + 1
+        first = self._first_data()
+        above = [i for i in range(first) if self._could_be_names(self.rows[i])]
+        if header is False:
+            return None, min([first, *above])
+        if above:
+            at = max(above, key=lambda i: (len(set(self.rows[i]) - {""}), self.grid.lines[i] - i))
+            values, words = self._values_and_words(self.rows[at])
+            like_data = len(values) > len(words) or (values and self._recurs(at))
+            if header is None and like_data and not _are_headings(values):
+                raise self._unsure(at)
+            return at, at + 1
+        row = self.rows[first]
+        if header or (not self.numeric and not self._recurs(first)):
+            return first, first + 1
+        titled = any(not str(title[0]).startswith(("#", "%")) for title in self.rows[:first])
+        if titled or _are_headings(self._values_and_words(row)[0]):
+            raise self._unsure(first)
+        return None, first
+
+    def _first_data(self) -> int:
+        """The first row that has values where the rows below have them. In a table of words, a full row."""
+        for i, row in enumerate(self.rows):
+            values, words = self._values_and_words(row)
+            unknown = any(row[j] in MISSING and row[j] != "" for j in self.numeric if j < len(row))
+            if len(row) >= self.width and (values or unknown) and not words:
+                # "Exported, 2024-01-31" is not data, if the names are still to come.
+                later = (r for r in self.rows[i + 1 : i + 12] if filled(r) > filled(row))
+                if filled(row) > 2 or not any(self._all_words(r) for r in later):
+                    return i
+            if not self.numeric and len(row) >= self.width - 1 and filled(row) >= max(self.usual - 1, 2):
+                return i
+        return int(bool(self.numeric) and len(self.rows) > 1)
+
+    def _values_and_words(self, row: Row) -> tuple[Row, Row]:
+        """What a row has in the columns of numbers and dates."""
+        row = ["", *row] if len(row) == self.width - 1 else row  # R gives its row names no heading
+        cells = [row[j] for j in self.numeric if j < len(row) and row[j] not in MISSING]
+        return [cell for cell in cells if is_value(cell)], [cell for cell in cells if not is_value(cell)]
+
+    def _all_words(self, row: Row) -> bool:
+        return len(self._values_and_words(row)[1]) == len(self.numeric)
+
+    def _could_be_names(self, row: Row) -> bool:
+        return len(row) >= self.width - 1 and 2 * filled(row) > self.usual and not self._is_title(row)
+
+    def _is_title(self, row: Row) -> bool:
+        return self.usual > 1 and filled(row) == 1 and row[0] != ""
+
+    def _recurs(self, i: int) -> bool:
+        """Whether a row's cells turn up again in the columns that repeat themselves, as names would not."""
+        below = [row for row in self.grid.rows[i + 1 : i + 1000] if len(row) == self.width]
+        again = [
+            cell in column
+            for cell, column in zip(self.rows[i], zip(*below, strict=True), strict=False)
+            if len(set(column)) < len(column) and cell not in MISSING
+        ]
+        return any(again) and 2 * sum(again) >= len(again)
+
+    def holds_units(self, i: int) -> bool:
+        """Different words, or words in brackets, where every other row has numbers."""
+        if i + 1 >= len(self.rows) or len(self.rows[i]) != self.width:
+            return False
+        values, words = self._values_and_words(self.rows[i])
+        bracketed = any(str(word).startswith(("(", "[")) for word in words)
+        return not values and (len(set(words)) > 1 or bracketed) and not self._recurs(i)
+
+    def _unsure(self, i: int) -> ValueError:
+        line = self.grid.lines[i]
+        return ValueError(
+            f"It is not clear whether {self.grid.line} {line} holds names or data: {quoted(self.rows[i])}. "
+            f"Set header={line} if they are names, or header=False if the table has none. "
+            "If the cells are cut wrongly, set separator=."
+        )
+
+
+def is_value(cell: Cell) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _are_headings(values: Row) -> bool:
+    """Whether numbers run as headings do: 0, 1, 2, or years in equal steps, or several dates."""
+    if len(values) > 2 and all(map(is_date, values)):
+        return len(values) > 3
+    if len(values) < 2 or not all(re.fullmatch(r"[0-9]{1,4}", str(value)) for value in values):
+        return False
+    numbers = [int(value) for value in values]
+    steps = {b - a for a, b in pairwise(numbers)}
+    if min(numbers) >= 1900 and max(numbers) <= 2100:
+        return steps in ({1}, {-1}, {5}, {10})
+    return steps == {1} and numbers[0] <= 1 and len(numbers) > 2
