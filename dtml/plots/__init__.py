@@ -10,7 +10,7 @@ from dtml.plots.decisions import action_risks, decision_table, risk_by_input, ri
 from dtml.plots.excess import excess
 from dtml.plots.generative import ellipses, evidence
 from dtml.plots.images import images
-from dtml.plots.linear import hyperplane, residuals, surface
+from dtml.plots.linear import class_scores, hyperplane, residuals, surface
 from dtml.plots.locality import cuts, links, search
 from dtml.plots.margins import boundary
 from dtml.plots.multilabel import vector_risks
@@ -30,6 +30,7 @@ __all__ = [
     "band",
     "bars",
     "boundary",
+    "class_scores",
     "comparison",
     "constraint",
     "curves",

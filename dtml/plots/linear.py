@@ -1,6 +1,6 @@
-"""Pictures of a fit in progress: its residuals, the surface that it descends, and its boundary."""
+"""Pictures of a linear fit: its residuals, the surface that it descends, its boundary and its scores."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 
 from dtml.base.checks import Array, as_numbers
 from dtml.decision.rules import apply_rule
+from dtml.plots.decisions import shade_actions
 from dtml.plots.regression import examples
-from dtml.plots.style import GREY, INDIGO, INK, OLIVE, RED, class_colour, finish, looks, pale
+from dtml.plots.style import GREY, INDIGO, INK, OLIVE, RED, class_colour, finish, looks, pale, plain
 
 Limits = tuple[float, float]
 
@@ -37,9 +38,13 @@ def surface(
     *,
     path: Any = None,
     best: Any = None,
+    bowl: tuple[Any, Any] | None = None,
     **axes: Any,
 ) -> None:
-    """Contours of a function of two grids, darker where higher. `path` has a row per point; `best` is one."""
+    """Contours of a function of two grids, darker where higher. `path` has a row per point; `best` is one.
+
+    `bowl` is the bottom and the Hessian of a quadratic, whose contour through the path's end is drawn.
+    """
     u, v = np.meshgrid(np.linspace(*xlim, 90), np.linspace(*ylim, 90))
     z = as_numbers(height(u, v), "height")
     levels = z.min() + (np.ptp(z) or 1) * np.linspace(0, 1, 13) ** 3  # closer together near the bottom
@@ -52,7 +57,17 @@ def surface(
         ax.plot(
             *points[-1], "o", color=INDIGO, markersize=9, markeredgecolor="white", label="current weights"
         )
+        if bowl is not None:
+            _bowl(ax, points[-1], *(as_numbers(part, "bowl") for part in bowl))
     finish(ax, axes, xlim=xlim, ylim=ylim)
+
+
+def _bowl(ax: Axes, through: Array, bottom: Array, hessian: Array) -> None:
+    # With H = RᵀR, a contour is a circle in the coordinates R (w − bottom).
+    R, angles = np.linalg.cholesky(hessian).T, np.linspace(0, 2 * np.pi, 200)
+    circle = np.linalg.norm(R @ (through - bottom)) * np.array([np.cos(angles), np.sin(angles)])
+    ax.plot(*(bottom[:, None] + np.linalg.solve(R, circle)), color=RED, linewidth=1.5, label="assumed bowl")
+    ax.plot(*bottom, "x", color=RED, markersize=8, markeredgewidth=2, label="its bottom: the next step")
 
 
 def hyperplane(ax: Axes, weights: Any, xlim: Limits, ylim: Limits, *, ring: Any = None, **axes: Any) -> None:
@@ -69,6 +84,21 @@ def hyperplane(ax: Axes, weights: Any, xlim: Limits, ylim: Limits, *, ring: Any 
         ax.contour(x1, x2, score, [0], colors=[GREY], linewidths=1.2, zorder=1)
     _ring(ax, ring)
     finish(ax, axes, xlim=xlim, ylim=ylim, xlabel="x₁", ylabel="x₂")
+
+
+def class_scores(ax: Axes, x: Any, scores: Any, outcomes: Sequence[Any], **axes: Any) -> None:
+    """Each class's score along x, over the colour of the highest. `scores` has a column for each class."""
+    x, scores = as_numbers(x, "x").ravel(), as_numbers(scores, "scores")
+    if scores.shape != (len(x), len(outcomes)):
+        raise ValueError(
+            f"scores needs a row for each x and a column for each class, {len(x)} × {len(outcomes)}, "
+            f"but its shape is {scores.shape}."
+        )
+    colours = [class_colour(k) for k in range(len(outcomes))]
+    shade_actions(ax, x, scores.argmax(axis=1), colours)
+    for score, outcome, colour in zip(scores.T, outcomes, colours, strict=True):
+        ax.plot(x, score, color=colour, label=plain(f"score of {outcome}"))
+    finish(ax, axes, xlim=(x.min(), x.max()), xlabel="x", ylabel="score")
 
 
 def _ring(ax: Axes, point: Any) -> None:

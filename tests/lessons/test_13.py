@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -7,36 +9,127 @@ import dtml
 pytestmark = pytest.mark.filterwarnings("ignore::dtml.FitWarning")
 
 
+def after(lesson, *words):
+    """The variables after the cells that hold these words, since later cells reuse the names."""
+    scope = {}
+    for word in ("import dtml", *words):
+        exec(next(cell for cell in lesson.code if word in cell), scope)
+    return SimpleNamespace(**scope)
+
+
+def weights(model):
+    return np.column_stack([model.intercept_, model.coef_]).squeeze()
+
+
+def slopes(function, at, h=1e-5):
+    """By central differences, for each entry of `at`."""
+    nudges = h * np.eye(at.size).reshape(-1, *at.shape)
+    return np.array([(function(at + e) - function(at - e)) / (2 * h) for e in nudges])
+
+
 def test_the_staircase(lesson):
-    lesson.says("does not move until", "bumps between its dips")
-    start = lesson.explorers[0]._start["angle"]
-    errors, smooth = np.transpose([lesson.numbers(0, angle=start + turn) for turn in (-1, 0, 1)])
-    assert np.ptp(errors) == 0
-    assert (np.diff(smooth) > 0).all()
-    errors = (lesson.v.margins <= 0).mean(axis=1)
-    assert (np.diff(np.flatnonzero(errors == errors.min())) > 1).sum() == 2
-    smoothest = np.logaddexp(0, -lesson.v.margins).mean(axis=1).argmin()
-    assert errors[smoothest] < 0.1
-    assert lesson.explorers[0].presets["smooth loss at its lowest"] == {"angle": lesson.v.angles[smoothest]}
+    lesson.says("Only the smooth loss answers", "level until the line crosses an example")
+    assert "[72, 73, 74]" in lesson.code[1]
+    angles, level = np.radians(np.arange(60, 91)), []
+    for seed in range(5):
+        X, labels = dtml.gallery("blobs").sample(100, seed)
+        margins = np.where(labels == "B", 1, -1) * (np.column_stack([np.cos(angles), np.sin(angles)]) @ X.T)
+        assert (np.diff(np.logaddexp(0, -margins).mean(axis=1)) > 0).all()
+        level.append(np.diff((margins <= 0).sum(axis=1)) == 0)
+    assert level[0][12:14].all()
+    assert np.mean(level) > 0.5
 
 
 def test_by_hand_equals_dtml(lesson):
-    v = lesson.v
-    assert_allclose(np.linalg.lstsq(v.A, v.y, rcond=None)[0], [*v.squares.intercept_, *v.squares.coef_[0]])
-    assert_allclose(v.w, [*v.logistic.intercept_, *v.logistic.coef_[0]], atol=1e-4)
-    assert_allclose(np.exp(v.scores) / np.exp(v.scores).sum(), v.three.predict_proba([[1, 0]])[0])
-    scope = dict(lesson.namespace)
-    exec(next(cell for cell in lesson.code if "shuffle=False" in cell), scope)
-    assert_allclose(scope["w"], [*v.perceptron.intercept_, *v.perceptron.coef_[0]])
-    lesson.says("about ten steps")
-    assert 8 <= v.logistic.n_iter_ <= 12
+    v = after(lesson, "lstsq", "def derivatives")
+    assert_allclose(np.linalg.lstsq(v.A, v.y, rcond=None)[0], weights(v.squares))
+    assert_allclose(v.w, weights(v.logistic), atol=4e-4)
+    v = after(lesson, "shuffle=False")
+    assert_allclose(v.w, weights(v.perceptron))
+    assert_allclose(lesson.v.W, weights(lesson.v.three), atol=2e-3)
+
+
+def test_the_derivatives_are_those_of_the_losses(lesson):
+    v, rng = after(lesson, "lstsq", "def derivatives"), np.random.default_rng(0)
+    w = rng.normal(size=3)
+    g, H = v.derivatives(w, v.A)
+    assert_allclose(g, slopes(lambda w: np.logaddexp(0, -v.y * (v.A @ w)).mean(), w), atol=1e-8)
+    assert_allclose(H, slopes(lambda w: v.derivatives(w, v.A)[0], w), atol=1e-8)
+
+    lesson.says(r"\big(p_k - [\![\, k = y \,]\!]\big)\, x")
+    W, x = rng.normal(size=(4, 3)), rng.normal(size=3)
+    p = np.exp(W @ x) / np.exp(W @ x).sum()
+    measured = slopes(lambda W: np.logaddexp.reduce(W @ x) - W[2] @ x, W)
+    assert_allclose(np.outer(p - [0, 0, 1, 0], x).ravel(), measured, atol=1e-8)
+
+
+def test_the_race(lesson):
+    descent, newton = lesson.numbers(2)
+    lesson.says(f"needs {newton:.0f} steps against {descent:.0f}", f"Newton still takes {newton:.0f}")
+    lesson.says("the rate 2 halves the wait", "at 3 the steps bounce between the walls")
+    assert lesson.numbers(2, rate=2)[0] == pytest.approx(descent / 2, rel=0.05)
+    assert "over 1000" in lesson.caption(2, rate=3)
+    assert lesson.numbers(2, shift=0)[1] == newton
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_newton_goes_along_the_valley_and_ignores_the_shift(lesson, seed):
+    lesson.says("leads *across* the valley", "lies *along* it", "Both end at the same star")
+    v = after(lesson, "lstsq", "def derivatives", "def route")
+    X, labels = dtml.gallery("blobs").sample(100, seed)
+    v.y[:], needs = np.where(labels == "B", 1, -1), {}
+    for shift in (0, 2):
+        A = np.column_stack([np.ones(100), X[:, 0] + shift])
+        best = weights(dtml.LogisticRegression(lam=0).fit(A[:, 1:], labels))
+        descent, newton = ([w for w, _ in v.route(A, best, rate)] for rate in (1, None))
+        assert_allclose([descent[-1], newton[-1]], [best, best], atol=0.01)
+        needs[shift] = len(descent) - 1, len(newton) - 1
+    assert max(needs[0][1], needs[2][1]) <= 5
+    assert abs(needs[2][1] - needs[0][1]) <= 1  # the same route, but 0.01 is measured in other coordinates
+    assert needs[2][0] > max(25 * needs[2][1], 4 * needs[0][0])
+    along, across = (
+        way[1] @ best / np.linalg.norm(way[1]) / np.linalg.norm(best) for way in (newton, descent)
+    )
+    assert along > 0.99 > 0.6 > across  # the cosine between the first step and the way to the minimum
+
+    # The rate at which it starts to bounce depends on the sample. No rate below it comes near Newton.
+    limit = 2 / np.linalg.eigvalsh(v.derivatives(best, A)[1])[-1]
+    assert len(list(v.route(A, best, 0.9 * limit))) > 10 * needs[2][1]
+    moves = np.diff([w[1] for w, _ in v.route(A, best, 1.2 * limit)][-20:])
+    assert (moves[1:] * moves[:-1] < 0).all()
+
+
+def test_the_class_in_the_middle(lesson):
+    together, masked = lesson.numbers(3)[0], lesson.numbers(3, method="least squares, against the rest")[0]
+    lesson.says(f"errs {masked:.0%} of the time against {together:.0%}", "almost level", "loses most of B")
+    lesson.says("The logistic loss gets away with it", "all three methods do well")
+    row, lifted = lesson.v.in_a_row(0), lesson.v.in_a_row(3)
+    X, labels = row.sample(3000, 99)
+    for seed in range(5):
+        fits = [method().fit(*row.sample(300, seed)) for method in lesson.v.methods.values()]
+        a, b, c = abs(fits[0].coef_[:, 0])
+        assert b < 0.15 * min(a, c)
+        assert row.excess_risk(fits[0]) < 0.015
+        assert row.excess_risk(fits[1]) < 0.05
+        assert np.mean(fits[2].predict(X[labels == "B"]) == "B") < 0.5
+        for method in lesson.v.methods.values():
+            assert lifted.risk(method().fit(*lifted.sample(300, seed))) < 0.02
+
+
+def test_bfgs_takes_more_steps_than_newton_to_the_same_weights(lesson):
+    lesson.says("more steps than Newton")
+    for seed in range(3):
+        sample = dtml.gallery("blobs").sample(100, seed)
+        newton, bfgs = dtml.LogisticRegression().fit(*sample), dtml.SurrogateClassifier().fit(*sample)
+        assert_allclose(weights(bfgs), weights(newton), atol=1e-4)
+        assert bfgs.n_iter_ > newton.n_iter_
 
 
 def test_only_least_squares_minds_the_clump(lesson):
-    lesson.says(f"from {lesson.numbers(1, place=4)[0]:.0%} to {lesson.numbers(1)[0]:.0%}", "stay near 9%")
+    lesson.says(f"from {lesson.numbers(0, place=4)[0]:.0%} to {lesson.numbers(0)[0]:.0%}", "stay near 9%")
     for name in ("logistic", "hinge", "exponential"):
         for place in (4, 12):
-            assert lesson.numbers(1, surrogate=name, place=place)[0] == pytest.approx(0.09, abs=0.006)
+            assert lesson.numbers(0, surrogate=name, place=place)[0] == pytest.approx(0.09, abs=0.006)
     near, far = lesson.v.with_clump(4), lesson.v.with_clump(12)
     for seed in range(5):
         for name in lesson.v.surrogates:
@@ -47,10 +140,10 @@ def test_only_least_squares_minds_the_clump(lesson):
 
 def test_the_perceptron(lesson):
     lesson.says("often breaks several others", "sooner when the gap is wide", "never settles")
-    assert lesson.numbers(2, step=8)[2] > lesson.numbers(2, step=7)[2] + 3
+    assert lesson.numbers(1, step=8)[2] > lesson.numbers(1, step=7)[2] + 3
     steps = []
     for gap in (0.02, 0.1, 0.3, 0.6):
-        assert lesson.numbers(2, step=40, gap=gap)[2] == 0
+        assert lesson.numbers(1, step=40, gap=gap)[2] == 0
         fits = [dtml.Perceptron(random_state=seed).fit(*lesson.v.two_sides(gap, False)) for seed in range(10)]
         steps.append(np.mean([fit.n_steps_ for fit in fits]))
         assert not dtml.Perceptron().fit(*lesson.v.two_sides(gap, True)).converged_
@@ -73,12 +166,12 @@ def test_a_large_penalty_hurts_under_unequal_costs(lesson):
 
 
 def test_threshold_against_reweighting(lesson):
-    _, threshold, reweight = lesson.numbers(4)
+    _, threshold, reweight = lesson.numbers(5)
     lesson.says(f"from {threshold:.2f} to {reweight:.2f}", "all but agree")
     for seed in range(4):
-        _, threshold, reweight = lesson.numbers(4, seed=seed)
+        _, threshold, reweight = lesson.numbers(5, seed=seed)
         assert reweight < threshold - 0.08
-        _, threshold, reweight = lesson.numbers(4, seed=seed, shape="blobs")
+        _, threshold, reweight = lesson.numbers(5, seed=seed, shape="blobs")
         assert reweight == pytest.approx(threshold, abs=0.015)
 
 

@@ -36,3 +36,21 @@ def test_zero_weights_have_no_sides_and_two_weights_are_refused(ax):
     assert not ax.collections
     with pytest.raises(ValueError, match="three numbers"):
         plots.hyperplane(ax, [1, 2], *BOX)
+
+
+def test_a_bowl_is_the_contour_through_the_end_of_the_path(ax):
+    bottom, H = np.array([0.5, -1]), np.array([[2, 1], [1, 3]])
+    plots.surface(ax, np.hypot, *BOX, path=[[0, 0], [1.5, 1]], bowl=(bottom, H))
+    contour, cross = ax.lines[-2:]
+    away = contour.get_xydata() - bottom
+    assert_allclose(((away @ H) * away).sum(axis=1), 18)  # (1, 2) H (1, 2)ᵀ
+    assert_allclose(cross.get_xydata(), [bottom])
+
+
+def test_the_highest_score_colours_the_background(ax):
+    x = np.linspace(-3, 3, 600)
+    plots.class_scores(ax, x, np.column_stack([-x, 0 * x + 1, x]), "ABC")
+    assert_allclose([span.get_x() for span in ax.patches], [-3, -1, 1], atol=0.01)
+    assert [line.get_label() for line in ax.lines] == ["score of A", "score of B", "score of C"]
+    with pytest.raises(ValueError, match="a column for each class"):
+        plots.class_scores(ax, x, x, "AB")

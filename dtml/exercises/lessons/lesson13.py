@@ -89,4 +89,25 @@ EXERCISES = {
         """,
         code="cut = np.log(2 / 7)",
     ),
+    "softmax": Exercise(
+        Value(
+            [-0.7, -1.4],
+            tolerance=0.006,
+            mistakes={
+                "That is the way downhill. The gradient points uphill.": [0.7, 1.4],
+                "B is the true class, so subtract 1 from its probability.": [0.3, 0.6],
+                "That is the gradient for A's weights.": [0.1, 0.2],
+                "That is the gradient for C's weights.": [0.6, 1.2],
+                "A's score is 0, so it adds exp(0) = 1 to the sum, not 0.": [-2 / 3, -4 / 3],
+                "The sigmoid of B's score ignores C. Use the softmax of all three.": [-0.25, -0.5],
+            },
+        ),
+        hints=["Turn the scores into probabilities first.", "They are 0.1, 0.3 and 0.6."],
+        why="""
+            The exponentials are 1, 3 and 6, so B has the probability 0.3, and the gradient is
+            (0.3 − 1) · (1, 2). For A and C it is 0.1 and 0.6 times x. The three add up to zero: a step takes
+            from the wrong classes exactly what it gives to the right one.
+        """,
+        code="gradient_of_b = [-0.7, -1.4]",
+    ),
 }
