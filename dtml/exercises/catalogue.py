@@ -7,8 +7,8 @@ from typing import Any
 
 from dtml.base.checks import check_choice, check_count
 from dtml.exercises import lessons
+from dtml.exercises.answers import Refused, Unattempted, is_blank
 from dtml.exercises.exercise import Exercise, Verdict
-from dtml.exercises.judges import Refused, Unattempted
 
 
 class Text(str):
@@ -37,8 +37,12 @@ def _find(name: str) -> Exercise:
 def check(name: str, answer: Any) -> Verdict:
     """Judge a value, a function, a rule or a learner, as the exercise asks. `...` is no attempt."""
     exercise = _find(name)
+    if answer is None:
+        return Verdict(
+            "unattempted", "The answer is None, which is what print gives. Hand in the value itself."
+        )
     try:
-        if answer is ... or answer is None:
+        if is_blank(answer):
             raise Unattempted
         verdict = exercise.judge(answer)
     except Unattempted:

@@ -4,81 +4,32 @@ Each takes `mistakes`, which maps a diagnosis to the wrong answer that deserves 
 """
 
 import copy
-import traceback
+import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, label_array
+from dtml.base.checks import Array
 from dtml.decision.rules import apply_rule, call_on_rows
+from dtml.exercises.answers import (
+    Refused,
+    attempt,
+    difference,
+    equal,
+    is_rounding_of,
+    returned_by,
+    text,
+)
 from dtml.exercises.exercise import Verdict
+from dtml.problems.finite import FiniteProblem
 from dtml.problems.problem import Problem
 
-PACKAGE = str(Path(__file__).parents[1])
 
-
-class Unattempted(Exception):
-    """The placeholder is still there."""
-
-
-class Refused(Exception):
-    """The answer is not of the kind that was asked for, or it raised an error."""
-
-
-def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call the student's code. An error in it becomes a verdict, with the line that caused it."""
-    try:
-        result = function(*copy.deepcopy(arguments))
-    except NotImplementedError:
-        raise Unattempted from None
-    except Exception as error:
-        theirs = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(PACKAGE)]
-        line = f"\nThe line was: {theirs[0].line}" if theirs and theirs[0].line else ""
-        if "truth value of an array" in str(error):
-            line += "\nIt is given a whole array at once. In place of `if`, use np.where(condition, a, b)."
-        raise Refused(f"Your code raised {type(error).__name__}: {error}{line}") from None
-    if result is ...:
-        raise Unattempted
-    return result
-
-
-def _answer_of(function: Any, *arguments: Any) -> Any:
-    if not callable(function):
-        raise Refused(f"This exercise wants a function, but it was given {_text(function)}.")
-    result = attempt(function, *arguments)
-    if result is None:
-        raise Refused("Your function returned nothing. Does it end with `return`?")
-    return result
-
-
-def _is_blank(answer: Any) -> bool:
-    parts = list(answer.values()) if isinstance(answer, Mapping) else answer
-    return answer is ... or (isinstance(parts, list | tuple) and any(map(_is_blank, parts)))
-
-
-def _equal(answer: Any, truth: Any, tolerance: float) -> bool:
-    mine, right = label_array(getattr(answer, "matrix", answer)), label_array(truth)
-    if mine.squeeze().shape != right.squeeze().shape:
-        return False
-    if mine.dtype.kind in "biuf" and right.dtype.kind in "biuf":
-        return bool(np.allclose(mine.ravel(), right.ravel(), rtol=1e-9, atol=tolerance))
-    return bool(mine.ravel().tolist() == right.ravel().tolist())
-
-
-def _text(value: Any) -> str:
-    def tidy(x: Any) -> Any:
-        x = x.tolist() if isinstance(x, np.ndarray | np.generic) else x
-        return (
-            [tidy(v) for v in x] if isinstance(x, list) else float(f"{x:z.4g}") if isinstance(x, float) else x
-        )
-
-    text = repr(tidy(value))
-    return text if len(text) < 120 else text[:117] + "…"
+def _wrong_kind(wanted: str, answer: Any) -> Refused:
+    return Refused(f"This exercise wants {wanted}, but it was given {text(answer)}.")
 
 
 @dataclass(frozen=True)
@@ -90,23 +41,14 @@ class Value:
     mistakes: Mapping[str, Any] = field(default_factory=dict)
 
     def __call__(self, answer: Any) -> Verdict:
-        if _is_blank(answer):
-            raise Unattempted
-        answer = float(answer) if isinstance(answer, Fraction) else answer
-        if _equal(answer, self.truth, self.tolerance):
-            return Verdict("right", f"It is {_text(self.truth)}.")
+        if equal(answer, self.truth, self.tolerance):
+            return Verdict("right", f"It is {text(self.truth)}.")
         for diagnosis, wrong in self.mistakes.items():
-            if _equal(answer, wrong, self.tolerance):
+            # A slip is still the same slip when it has been rounded.
+            if equal(answer, wrong, 2 * self.tolerance) or is_rounding_of(answer, wrong, range(2, 9)):
                 return Verdict("wrong", diagnosis)
-        mine, right = label_array(getattr(answer, "matrix", answer)), label_array(self.truth)
-        numeric = right.dtype.kind in "iuf"
-        if mine.size != right.size or numeric != (mine.dtype.kind in "iuf"):
-            kind = "number" if numeric else "name"
-            wanted = f"a single {kind}" if right.size == 1 else f"{' × '.join(map(str, right.shape))} {kind}s"
-            raise Refused(f"The answer should be {wanted}, but it is {_text(answer)}.")
-        if numeric and _equal(answer, self.truth, 10 * self.tolerance):
-            return Verdict("wrong", f"{_text(answer)} is close. Did you round too early?")
-        return Verdict("wrong", f"It is not {_text(answer)}.")
+        remark = difference(answer, self.truth, self.tolerance)
+        return Verdict("wrong", f"It is not {text(answer, 6)}. {remark}".strip())
 
 
 @dataclass(frozen=True)
@@ -118,14 +60,48 @@ class Function:
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
 
     def __call__(self, answer: Any) -> Verdict:
+        if not callable(answer):
+            raise _wrong_kind("the function itself, without calling it", answer)
+        changes_arguments = False
         for case in self.cases:
-            mine, right = _answer_of(answer, *case), self.truth(*case)
-            if not _equal(mine, right, 1e-9):
-                # One case is enough to name a mistake: on others, the same slip may raise an error.
-                found = [text for text, wrong in self.mistakes.items() if _equal(mine, wrong(*case), 1e-9)]
-                example = f"Given {', '.join(map(_text, case))} it returns {_text(mine)}, not {_text(right)}."
-                return Verdict("wrong", "\n".join([*found[:1], example]))
-        return Verdict("right", f"It agrees with ours on all {len(self.cases)} cases.")
+            given, right = copy.deepcopy(case), self.truth(*case)
+            try:
+                mine = returned_by(answer, *given)
+            except Refused as reason:
+                raise Refused(f"{reason}\nIt was given {_arguments(answer, case)}.") from None
+            if not equal(mine, right):
+                digits = 4 if text(mine) != text(right) else 10
+                outcome = f"it returns {text(mine, digits)}, not {text(right, digits)}"
+                found = self._diagnosis(answer) or difference(mine, right)
+                return Verdict("wrong", f"{found}\nGiven {_arguments(answer, case)}, {outcome}.".strip())
+            changes_arguments |= not all(map(np.array_equal, given, case))
+        warning = (
+            "\nBut it also changes an array that it is given, which will surprise its caller. "
+            "Work on a copy: a = a - b makes one, and a -= b or a.sort() does not."
+        )
+        agrees = f"It agrees with ours on all {len(self.cases)} cases."
+        return Verdict("right", agrees + warning if changes_arguments else agrees)
+
+    def _diagnosis(self, answer: Callable[..., Any]) -> str:
+        """The mistake that matches on every case. On a single one, different slips often coincide."""
+
+        def outcome(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
+            with suppress(Exception):  # a slip may raise an error on some cases
+                return attempt(function, *copy.deepcopy(case))
+            return None
+
+        for diagnosis, wrong in self.mistakes.items():
+            if all(equal(outcome(answer, case), outcome(wrong, case)) for case in self.cases):
+                return diagnosis
+        return ""
+
+
+def _arguments(function: Callable[..., Any], case: tuple[Any, ...]) -> str:
+    """The arguments, under the student's own names for them if there is one for each."""
+    with suppress(ValueError):
+        names = inspect.signature(function).parameters
+        return ", ".join(f"{name} = {text(value)}" for name, value in zip(names, case, strict=True))
+    return ", ".join(map(text, case))
 
 
 @dataclass(frozen=True)
@@ -141,9 +117,12 @@ class Rule:
     def __call__(self, answer: Any) -> Verdict:
         from dtml.exercises.pictures import where_it_loses
 
-        if _is_blank(answer):
-            raise Unattempted
-        rule = answer if isinstance(answer, Mapping) else _guarded(getattr(answer, "predict", answer))
+        rule = getattr(answer, "predict", answer)
+        if callable(rule):
+            rule = _guarded(rule)
+        elif not isinstance(rule, Mapping):
+            finite = isinstance(self.problem, FiniteProblem)
+            raise _wrong_kind("a dict from each input to its action" if finite else "a function of X", answer)
         try:
             excess, floor = self.problem.excess_risk(rule, self.loss), self.problem.bayes_risk(self.loss)
             picture = where_it_loses(self.problem, rule, self.loss, self.tolerance)
@@ -155,7 +134,7 @@ class Rule:
         if excess <= self.tolerance:
             return Verdict("right", score, picture)
         mine = apply_rule(rule, self.problem.nodes[0])
-        found = [text for text, wrong in self.mistakes.items() if self._behaves_like(mine, wrong)]
+        found = [words for words, wrong in self.mistakes.items() if self._behaves_like(mine, wrong)]
         target = f" Aim for {self.tolerance:g} or less." if self.tolerance > 1e-6 else ""
         return Verdict("wrong", "\n".join([*found[:1], score + target]), picture)
 
@@ -165,9 +144,17 @@ class Rule:
         return bool(mass @ np.abs(risks[0] - risks[1]) <= self.tolerance)
 
 
-def _guarded(function: Any) -> Callable[[Array], Any]:
-    on_rows = partial(call_on_rows, function) if callable(function) else function
-    return lambda X: _answer_of(on_rows, X)
+def _guarded(function: Callable[..., Any]) -> Callable[[Array], Any]:
+    def rule(X: Array) -> Any:
+        try:
+            return returned_by(call_on_rows, function, X.copy())
+        except Refused as reason:
+            if not isinstance(reason.__cause__, IndexError):
+                raise
+        # It indexes X as a table, so it was not written for single rows. Report what the whole of X raises.
+        return returned_by(function, X.copy())
+
+    return rule
 
 
 @dataclass(frozen=True)
@@ -185,11 +172,9 @@ class Learner:
     def __call__(self, answer: Any) -> Verdict:
         learner = attempt(answer) if isinstance(answer, type) else answer
         if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
-            raise Refused(
-                f"This exercise wants an object with fit and predict, but it was given {_text(answer)}."
-            )
+            raise _wrong_kind("an object with fit and predict", answer)
         for number, problem in enumerate(self.problems, start=1):
-            wrong = {text: self._fitted(other, problem) for text, other in self.mistakes.items()}
+            wrong = {words: self._fitted(other, problem) for words, other in self.mistakes.items()}
             verdict = Rule(problem, None, self.tolerance, wrong)(self._fitted(learner, problem))
             which = f" of problem {number} of {len(self.problems)}" if len(self.problems) > 1 else ""
             trial = f"Trained on {self.n} examples{which}."

@@ -85,6 +85,12 @@ EXERCISES = {
                 "The inputs are not equally likely. Weigh each conditional risk by P(x).": (
                     lambda joint, matrix: ((joint @ matrix).min(axis=1) / joint.sum(axis=1)).mean()
                 ),
+                "The rows of `joint` carry P(x) already, so add them up, and do not average.": (
+                    lambda joint, matrix: (joint @ matrix).min(axis=1).mean()
+                ),
+                "The rows of `joint` carry P(x) already. Do not multiply by it again.": (
+                    lambda joint, matrix: (joint @ matrix).min(axis=1) @ joint.sum(axis=1)
+                ),
             },
         ),
         hints=[

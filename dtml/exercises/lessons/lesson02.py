@@ -104,9 +104,7 @@ EXERCISES = {
                 "Far from the centre the wider class is likelier, and that is B.": (
                     lambda X: np.where(outside(8 / 3 * np.log(4))(X) == "A", "B", "A")
                 ),
-                "Without the factors 1 / σ², B wins everywhere. Keep them: they are what favours A.": outside(
-                    0
-                ),
+                "You say B everywhere. Did you drop the factors 1 / σ², or sum without axis=1?": outside(0),
                 "In the plane, the factor in front is 1 / σ², not 1 / σ.": outside(8 / 3 * np.log(2)),
                 "You compared the distance with a threshold meant for its square.": outside(
                     (8 / 3 * np.log(4)) ** 2

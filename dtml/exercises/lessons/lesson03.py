@@ -79,6 +79,12 @@ EXERCISES = {
                 "Scale the standard normal's quantile by the standard deviation, 15.": (
                     lambda X: DEMAND.mean(X) + 0.6745
                 ),
+                "0.75 is a probability. Turn it into a quantile of the normal distribution.": (
+                    lambda X: DEMAND.mean(X) + 15 * 0.75
+                ),
+                "τ is the cost of running short, divided by the sum of both costs.": DEMAND.bayes_rule(
+                    PinballLoss(2 / 3)
+                ),
             },
         ),
         hints=[

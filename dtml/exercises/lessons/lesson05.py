@@ -58,6 +58,9 @@ EXERCISES = {
                 "Those are the least risks. Return which actions attain them.": (
                     lambda P, matrix: (P @ matrix).min(axis=1)
                 ),
+                "That is the best case for each action. Take the minimum along axis 1.": (
+                    lambda P, matrix: (P @ matrix).argmin(axis=0)
+                ),
             },
         ),
         hints=[
@@ -85,6 +88,11 @@ EXERCISES = {
                 ),
                 "The band from c to 1 − c is for mistakes that both cost 1.": CLINIC.bayes_rule(
                     triage_loss(1, 1, 0.2)
+                ),
+                "Saying ill risks α (1 − η), so solve that for η, and not α η.": (
+                    lambda X: np.array(["healthy", "refer", "ill"])[
+                        np.digitize(CLINIC.posterior(X)[:, 1], [0.16, 0.4])
+                    ]
                 ),
             },
         ),

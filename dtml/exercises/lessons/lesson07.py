@@ -10,6 +10,8 @@ from dtml.base.checks import Array
 from dtml.exercises.exercise import Exercise
 from dtml.exercises.judges import Function, Value
 
+Summary = Callable[[Array], Any]
+
 EMPTY = (1 - 4**-5) ** 2000
 CASES = [
     (np.array([0.5, 1.5, 1.7, 1.9, 2.5]), np.array([4.0, 1.0, 2.0, 9.0, 7.0]), np.array([1.0, 2.0])),
@@ -18,12 +20,10 @@ CASES = [
 ]
 
 
-def bin_means(
-    x: Array, y: Array, cuts: Array, summary: Callable[[Array], Any] = np.mean, empty: float | None = None
-) -> Array:
+def bin_means(x: Array, y: Array, cuts: Array, full: Summary = np.mean, empty: Summary = np.mean) -> Array:
     """The right answer. Its last two arguments make the wrong ones."""
-    bins, fallback = np.searchsorted(cuts, x, side="right"), summary(y) if empty is None else empty
-    return np.array([summary(y[bins == b]) if b in bins else fallback for b in range(len(cuts) + 1)])
+    bins = np.searchsorted(cuts, x, side="right")
+    return np.array([full(y[bins == b]) if b in bins else empty(y) for b in range(len(cuts) + 1)])
 
 
 EXERCISES = {
@@ -67,14 +67,21 @@ EXERCISES = {
             CASES,
             mistakes={
                 "The median suits absolute loss. Squared loss asks for the mean.": partial(
-                    bin_means, summary=np.median
+                    bin_means, full=np.median, empty=np.median
                 ),
                 "Those are sums. Divide each by the number of examples in its bin.": partial(
-                    bin_means, summary=np.sum
+                    bin_means, full=np.sum
                 ),
                 "An empty bin should ignore x, and give the whole sample's mean.": partial(
-                    bin_means, empty=0
+                    bin_means, empty=lambda y: 0
                 ),
+                "The mean of an empty bin is nan. Give it the whole sample's mean.": partial(
+                    bin_means, empty=lambda y: np.nan
+                ),
+                'A value on a cut belongs to the bin above. Use side="right".': lambda x, y, cuts: bin_means(
+                    x, y, cuts + 1e-9
+                ),
+                "There is one more bin than there are cuts.": lambda *case: bin_means(*case)[:-1],
             },
         ),
         hints=[

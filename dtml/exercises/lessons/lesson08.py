@@ -16,9 +16,11 @@ def bill(says_ill: Array, miss: float = 6) -> float:
     return float(np.where(says_ill, LEAVES[:, 0], miss * LEAVES[:, 1]).sum())
 
 
-def cheapest_cut(cost: Callable[[Array], float], along: float = 0.5) -> Callable[[Array, Array], float]:
+def cheapest_cut(
+    cost: Callable[[Array], float], along: float = 0.5, tried: slice = slice(None)
+) -> Callable[[Array, Array], float]:
     def threshold(x: Array, y: Array) -> float:
-        i = 1 + np.argmin([cost(y[:i]) + cost(y[i:]) for i in range(1, len(y))])
+        i = min(range(1, len(y))[tried], key=lambda i: cost(y[:i]) + cost(y[i:]))
         return float(x[i - 1] + along * (x[i] - x[i - 1]))
 
     return threshold
@@ -81,6 +83,7 @@ EXERCISES = {
                 (np.array([0.0, 1, 3, 4, 8, 9, 12]), np.array([0.0, 5, 3, 4, 8, 6, 7])),
                 (np.array([-2.0, 0, 5, 6]), np.array([9.0, 1, 2, 1])),
                 (np.arange(1.0, 8), np.array([5.0, 5, 5, 1, 9, 0, 2])),
+                (np.arange(6.0), np.array([2.0, 0, 4, 7, 5, 0])),
             ],
             mistakes={
                 "Weigh each side's variance by its number of examples.": cheapest_cut(
@@ -96,6 +99,12 @@ EXERCISES = {
                     squared_errors, 0
                 ),
                 "That is the first value on the right. Go halfway back.": cheapest_cut(squared_errors, 1),
+                "You never try the first cut. A side may hold a single example.": cheapest_cut(
+                    squared_errors, tried=slice(1, None)
+                ),
+                "You never try the last cut. A side may hold a single example.": cheapest_cut(
+                    squared_errors, tried=slice(-1)
+                ),
             },
         ),
         hints=[

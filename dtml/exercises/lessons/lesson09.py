@@ -70,6 +70,15 @@ EXERCISES = {
                 "That is what Manhattan distance gives. Square the differences.": partial(
                     one_nn_error, norm=1
                 ),
+                "That is the number of mistakes. Divide by n.": lambda X, y: len(y) * one_nn_error(X, y),
+                "Deleting row i from X moves the later rows up, so delete it from y too.": (
+                    lambda X, y: np.mean(
+                        [
+                            y[np.linalg.norm(np.delete(X, i, 0) - x, axis=1).argmin()] != y[i]
+                            for i, x in enumerate(X)
+                        ]
+                    )
+                ),
             },
         ),
         hints=[

@@ -57,6 +57,9 @@ EXERCISES = {
                 "The number of values is the number of columns, not of rows.": (
                     lambda counts, s: (counts + s) / (counts.sum(axis=1, keepdims=True) + s * len(counts))
                 ),
+                "Your whole table sums to 1. Each row should.": lambda counts, s: (
+                    (counts + s) / (counts + s).sum()
+                ),
             },
         ),
         hints=[

@@ -73,6 +73,9 @@ EXERCISES = {
                         np.log(prior / np.sqrt(np.linalg.det(S))) - (x - mean) @ S @ (x - mean) / 2
                     )
                 ),
+                "That is the whole log-density. δ drops the term with 2π, which all classes share.": (
+                    lambda x, prior, mean, S: discriminant(x, prior, mean, S) - len(x) / 2 * np.log(2 * np.pi)
+                ),
             },
         ),
         hints=[

@@ -77,7 +77,7 @@ EXERCISES = {
                 (np.array([1.0]), np.array([[0.0], [3.0]]), np.array([2.0, -2.0]), 4.0, 0.1),
             ],
             mistakes={
-                "Add b once, outside the sum.": lambda x, X, c, b, gamma: (
+                "You left out the intercept b.": lambda x, X, c, b, gamma: (
                     c @ np.exp(-gamma * squared_distances(x, X))
                 ),
                 "The kernel uses the square of the distance.": (
@@ -85,6 +85,9 @@ EXERCISES = {
                 ),
                 "The exponent needs its minus sign: similarity falls with distance.": (
                     lambda x, X, c, b, gamma: c @ np.exp(gamma * squared_distances(x, X)) + b
+                ),
+                "You have added b once for each example. It goes outside the sum.": (
+                    lambda x, X, c, b, gamma: np.sum(c * np.exp(-gamma * squared_distances(x, X)) + b)
                 ),
             },
         ),

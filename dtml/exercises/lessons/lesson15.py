@@ -55,6 +55,9 @@ EXERCISES = {
                 "C is the price of slack. It does not multiply the penalty.": (
                     lambda w, b, X, y, C: C * w @ w / 2 + total_slack(w, b, X, y)
                 ),
+                "The penalty has the square of ‖w‖.": lambda w, b, X, y, C: (
+                    np.sqrt(w @ w) / 2 + C * total_slack(w, b, X, y)
+                ),
             },
         ),
         hints=["Start with the margins, `y * (X @ w + b)`.", "The slacks are `np.maximum(0, 1 - margins)`."],

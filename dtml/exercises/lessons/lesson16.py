@@ -76,6 +76,9 @@ EXERCISES = {
                 "Divide by the number of trees that lack the row, not by the number of all trees.": (
                     lambda said, bags, y: np.mean(((said * (bags == 0)).mean(axis=0) - y) ** 2)
                 ),
+                "You averaged each row's losses. Average its predictions, and take the loss of that.": (
+                    lambda said, bags, y: np.average((said - y) ** 2, axis=0, weights=bags == 0).mean()
+                ),
             },
         ),
         hints=[

@@ -7,12 +7,12 @@ from dtml.exercises.exercise import Exercise
 from dtml.exercises.judges import Function, Value
 
 
-def _solve(X: Array, y: Array, lam: float) -> Array:
+def solve(X: Array, y: Array, lam: float) -> Array:
     return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
 
 
-def _ridge(X: Array, y: Array, lam: float) -> Array:
-    w = _solve(X - X.mean(axis=0), y - y.mean(), lam)
+def ridge(X: Array, y: Array, lam: float) -> Array:
+    w = solve(X - X.mean(axis=0), y - y.mean(), lam)
     return np.append(y.mean() - w @ X.mean(axis=0), w)
 
 
@@ -40,23 +40,23 @@ EXERCISES = {
     ),
     "ridge": Exercise(
         Function(
-            _ridge,
+            ridge,
             cases=[
                 (np.array([[1.0, 0], [2, 3], [4, 1], [5, 4]]), np.array([11.0, 12, 17, 16]), 2.0),
                 (np.array([[1.0, 2, 0], [3, 1, 5]]), np.array([4.0, -2]), 0.5),
             ],
             mistakes={
                 "A column of ones puts the penalty on the intercept too. Centre X and y instead.": (
-                    lambda X, y, lam: _solve(np.column_stack([np.ones(len(X)), X]), y, lam)
+                    lambda X, y, lam: solve(np.column_stack([np.ones(len(X)), X]), y, lam)
                 ),
                 "Those are the weights. Put the intercept in front of them.": (
-                    lambda X, y, lam: _ridge(X, y, lam)[1:]
+                    lambda X, y, lam: ridge(X, y, lam)[1:]
                 ),
                 "The mean of y is the intercept only for centred inputs. Subtract w · x̄.": (
-                    lambda X, y, lam: np.append(y.mean(), _ridge(X, y, lam)[1:])
+                    lambda X, y, lam: np.append(y.mean(), ridge(X, y, lam)[1:])
                 ),
                 "The loss is a sum and not a mean, so λ is not multiplied by n.": (
-                    lambda X, y, lam: _ridge(X, y, len(X) * lam)
+                    lambda X, y, lam: ridge(X, y, len(X) * lam)
                 ),
             },
         ),

@@ -86,6 +86,9 @@ EXERCISES = {
                 "Divide by the number of laboratories, and not by one less.": (
                     lambda fits, truth: [squared_bias(fits, truth), variance(fits, ddof=1)]
                 ),
+                "Those are sums over the inputs. Average over them.": (
+                    lambda fits, truth: len(truth) * np.array([squared_bias(fits, truth), variance(fits)])
+                ),
             },
         ),
         hints=[

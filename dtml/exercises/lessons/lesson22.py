@@ -76,6 +76,9 @@ EXERCISES = {
                 "That is the total loss. Divide by the number of rows.": (
                     lambda y, fold: losses(y, fold).sum()
                 ),
+                "You have left out the last fold. The numbers go up to and including fold.max().": (
+                    lambda y, fold: losses(y, fold)[fold < fold.max()].sum() / len(y)
+                ),
             },
         ),
         hints=[

@@ -8,7 +8,8 @@ from dtml.exercises.judges import Function, Value
 
 COINS = [
     (np.array([0.2, 0.5, 0.9]), np.array([0.3, 0.6, 0.1]), 3, 1),
-    (np.array([0.5, 1.0]), np.array([0.99, 0.01]), 6, 0),
+    (np.array([0.5, 0.95]), np.array([0.99, 0.01]), 6, 0),
+    (np.array([0.3, 0.6]), np.array([0.2, 0.8]), 2, 5),
     (np.array([0.1, 0.4, 0.7]), np.array([0.5, 0.25, 0.25]), 0, 0),
 ]
 

@@ -9,6 +9,7 @@ from dtml.exercises.judges import Function, Value
 CASES = [
     (np.array([[4.0, 2], [16, 18], [6, 13], [14, 7]]), 1),
     (3 + np.random.default_rng(0).normal(size=(20, 4)) @ np.random.default_rng(1).normal(size=(4, 4)), 2),
+    (np.array([[1.0, 0, 4], [3, 1, 0], [0, 5, 2], [6, 2, 2], [2, 2, 9]]), 2),
 ]
 
 
@@ -55,6 +56,9 @@ EXERCISES = {
                     lambda X, m: share(X.var(axis=0), m)
                 ),
                 "Add up variances, and not their square roots.": lambda X, m: share(eigenvalues(X) ** 0.5, m),
+                "The last m entries are [-m:], and not [m:].": lambda X, m: share(
+                    eigenvalues(X), X.shape[1] - m
+                ),
             },
         ),
         hints=[

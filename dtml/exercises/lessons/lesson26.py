@@ -13,6 +13,8 @@ CASES = [
     (np.array([0.9, 0.6, 0.35, 0.1]), np.array([0.1, 0.2, 0.3, 0.4])),
     (np.array([0.02, 0.4, 0.25]), np.array([0.8, 0.05, 0.15])),
     (np.array([0.7, 0.8]), np.array([0.5, 0.5])),
+    (np.array([0.3, 0.95, 0.4]), np.array([0.2, 0.5, 0.3])),
+    (np.array([0.04, 0.15, 0.6, 0.01]), np.array([0.2, 0.3, 0.01, 0.49])),
 ]
 
 
@@ -47,7 +49,7 @@ EXERCISES = {
     "link": Exercise(
         Value(
             1.5**3 / (1.5**3 + 0.5**3),
-            tolerance=0.002,
+            tolerance=0.005,
             mistakes={
                 "That is the squared loss's link. Each loss has its own.": 0.75,
                 "That is the sigmoid, which belongs to the logistic loss.": 1 / (1 + np.exp(-0.5)),
@@ -96,6 +98,9 @@ EXERCISES = {
                     lambda eta, mass: best_f1(eta, np.ones(len(eta)))
                 ),
                 "It may be best to call every input positive.": partial(best_f1, cut=np.greater),
+                "Sort the inputs by η first. They come in any order.": (
+                    lambda eta, mass: max(f1(eta, mass, first) for first in np.tri(len(eta)))
+                ),
             },
         ),
         hints=[

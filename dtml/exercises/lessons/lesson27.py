@@ -28,13 +28,14 @@ EXERCISES = {
     "sample_size": Exercise(
         Value(
             ceil(log(2 * 1000 / 0.05) / (2 * 0.02**2)),
-            tolerance=1,
+            tolerance=0.5,
             mistakes={
                 "That is enough for one rule. The union bound puts K inside the logarithm.": log(40) / 0.0008,
                 "A gap can have either sign, which makes it 2K.": log(20_000) / 0.0008,
                 "The logarithm is the natural one.": log(40_000, 10) / 0.0008,
                 "The exponent in Hoeffding's inequality is −2nε². You have lost the 2.": log(40_000) / 0.0004,
                 "ε is squared.": log(40_000) / 0.04,
+                "Round up: with 13,245 examples the bound is still just too large.": 13245,
             },
         ),
         hints=["Set √(ln(2K/δ) / 2n) equal to 0.02, with K = 1,000 and δ = 0.05.", "n = ln(2K/δ) / (2ε²)."],
@@ -53,6 +54,7 @@ EXERCISES = {
                 "Points that coincide cannot be told apart.": lambda x: intervals(len(x)),
                 "That is all the labellings. No interval gives B, A, B.": lambda x: 2 ** len(x),
                 "That is what a threshold can do. An interval has two ends.": lambda x: len(set(x)) + 1,
+                "An interval may also hold a single point.": lambda x: intervals(len(set(x)) - 1),
             },
         ),
         hints=[

@@ -7,11 +7,11 @@ from dtml.exercises.exercise import Exercise
 from dtml.exercises.judges import Function, Value
 
 
-def _share(positives: Array, negatives: Array, tie: float) -> float:
+def share(positives: Array, negatives: Array, tie: float) -> float:
     return float(np.heaviside(positives[:, None] - negatives, tie).mean())
 
 
-def _unsorted(positives: Array, negatives: Array) -> float:
+def unsorted(positives: Array, negatives: Array) -> float:
     counts = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(counts.mean() / 2 / len(negatives))
 
@@ -38,7 +38,7 @@ EXERCISES = {
     ),
     "sorted": Exercise(
         Function(
-            lambda positives, negatives: _share(positives, negatives, 0.5),
+            lambda positives, negatives: share(positives, negatives, 0.5),
             cases=[
                 (np.array([6.0, 2, 8, 4]), np.array([7.0, 4, 1, 2, 2, 0, 3])),
                 (np.array([1.0, 1]), np.array([1.0, 1, 1])),
@@ -46,15 +46,18 @@ EXERCISES = {
             ],
             mistakes={
                 'You counted ties as wrong. Average the counts for side="left" and side="right".': (
-                    lambda positives, negatives: _share(positives, negatives, 0)
+                    lambda positives, negatives: share(positives, negatives, 0)
                 ),
                 'You counted ties as right. Average the counts for side="left" and side="right".': (
-                    lambda positives, negatives: _share(positives, negatives, 1)
+                    lambda positives, negatives: share(positives, negatives, 1)
                 ),
                 "That is the rank loss. Count the negatives below each positive.": (
-                    lambda positives, negatives: _share(negatives, positives, 0.5)
+                    lambda positives, negatives: share(negatives, positives, 0.5)
                 ),
-                "np.searchsorted needs the negatives sorted first.": _unsorted,
+                "np.searchsorted needs the negatives sorted first.": unsorted,
+                "That is the number of negatives that a positive beats. Divide by how many there are.": (
+                    lambda positives, negatives: len(negatives) * share(positives, negatives, 0.5)
+                ),
             },
         ),
         hints=[

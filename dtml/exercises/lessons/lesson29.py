@@ -3,16 +3,15 @@
 import numpy as np
 
 from dtml.base.checks import Array
-from dtml.decision.label_vectors import label_vectors
 from dtml.exercises.exercise import Exercise
 from dtml.exercises.judges import Function, Value
 
-VECTORS = label_vectors(3)
 
-
-def case(*p: float) -> tuple[Array, float]:
-    """Δ and P(y = 0) for a distribution over three labels."""
-    return (VECTORS.T * p) @ (2 / (VECTORS.sum(axis=1, keepdims=True) + np.arange(1, 4))), p[0]
+def case(distribution: dict[str, float]) -> tuple[Array, float]:
+    """Δ and P(y = 0), from the probability of each label vector."""
+    vectors, p = np.array([list(y) for y in distribution], dtype=int), np.array([*distribution.values()])
+    sizes, k = vectors.sum(axis=1), np.arange(1, vectors.shape[1] + 1)
+    return (vectors.T * p) @ (2 / (sizes[:, None] + k)), float(p[sizes == 0].sum())
 
 
 def largest(delta: Array, k: int) -> Array:
@@ -20,9 +19,11 @@ def largest(delta: Array, k: int) -> Array:
     return np.asarray(np.argsort(np.argsort(-delta[:, k - 1])) < k, dtype=int)
 
 
-def best_f(delta: Array, nothing: float) -> Array:
-    values = [float(largest(delta, k) @ delta[:, k - 1]) for k in range(1, len(delta) + 1)]
-    return largest(delta, int(np.argmax([nothing, *values])))
+def best_f(delta: Array, nothing: float, ranked_by: Array | None = None) -> Array:
+    """The right answer. Its last argument makes a wrong one."""
+    candidates = [largest(delta if ranked_by is None else ranked_by, k) for k in range(len(delta) + 1)]
+    values = [h @ column for h, column in zip(candidates[1:], delta.T, strict=True)]
+    return candidates[int(np.argmax([nothing, *values]))]
 
 
 EXERCISES = {
@@ -91,11 +92,12 @@ EXERCISES = {
         Function(
             best_f,
             cases=[
-                case(0.2, 0.4, 0.3, 0, 0.1, 0, 0, 0),
-                case(0.5, 0.1, 0, 0.3, 0.1, 0, 0, 0),
-                case(0.1, 0.05, 0.1, 0, 0.7, 0, 0.05, 0),
-                case(0.35, 0, 0, 0.1, 0, 0.25, 0.3, 0),
-                case(0.05, 0.2, 0.05, 0, 0.3, 0.4, 0, 0),
+                case({"000": 0.2, "001": 0.4, "010": 0.3, "100": 0.1}),
+                case({"000": 0.5, "001": 0.1, "011": 0.3, "100": 0.1}),
+                case({"000": 0.1, "001": 0.05, "010": 0.1, "100": 0.7, "110": 0.05}),
+                case({"000": 0.35, "011": 0.1, "101": 0.25, "110": 0.3}),
+                case({"000": 0.05, "001": 0.2, "010": 0.05, "100": 0.3, "101": 0.4}),
+                case({"10100": 0.05, "00010": 0.44, "10001": 0.3, "01000": 0.21}),  # k changes the order
             ],
             mistakes={
                 "Naming no label is a candidate too. Its expected F is P(y = 0).": (
@@ -103,6 +105,9 @@ EXERCISES = {
                 ),
                 "Score each k by the sum of its k largest entries. A maximum or a mean always picks k = 1.": (
                     lambda delta, nothing: largest(delta, 1)
+                ),
+                "Sort the labels again for each k. The columns need not agree on their order.": (
+                    lambda delta, nothing: best_f(delta, nothing, delta[:, [0] * len(delta)])
                 ),
                 "Return a 0 or a 1 for each label, not the positions of the ones.": (
                     lambda delta, nothing: np.flatnonzero(best_f(delta, nothing))

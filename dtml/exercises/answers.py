@@ -1,0 +1,140 @@
+"""What a student hands in: running it, comparing it with ours, and saying how it differs."""
+
+import re
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, label_array
+
+PACKAGE = str(Path(__file__).parents[1])
+
+# What to do about the errors of numpy that say least to a beginner.
+TIPS = {
+    "truth value of an array": "It is given a whole array at once. In place of `if`, use "
+    "np.where(condition, a, b), and in place of `max`, np.maximum(a, b).",
+    "converted to Python scalars|__round__": "It is given a whole array at once, but `round` and the "
+    "functions of `math` take one number. Use np.round, np.exp, np.log and so on.",
+    "only integer scalar arrays": "If you wrote np.max(a, b), you want np.maximum(a, b).",
+    "Cannot cast ufunc": "An array of integers cannot take fractions in place. Write a = a + b, not a += b.",
+}
+
+
+class Unattempted(Exception):
+    """The placeholder is still there."""
+
+
+class Refused(Exception):
+    """The answer is not of the kind that was asked for, or it raised an error."""
+
+
+def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call the student's code. An error in it becomes a verdict, with the line that caused it."""
+    try:
+        result = function(*arguments)
+        result = list(result) if isinstance(result, Iterator) else result
+    except Exception as error:
+        if isinstance(error, NotImplementedError) or re.search("'ellipsis'|Ellipsis", str(error)):
+            raise Unattempted from None
+        theirs = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(PACKAGE)]
+        lines = [f"Your code raised {type(error).__name__}: {error}"]
+        lines += [f"The line was: {frame.line}" for frame in theirs[:1] if frame.line]
+        lines += [tip for pattern, tip in TIPS.items() if re.search(pattern, str(error))]
+        raise Refused("\n".join(lines)) from error
+    if is_blank(result):
+        raise Unattempted
+    return result
+
+
+def returned_by(function: Callable[..., Any], *arguments: Any) -> Any:
+    result = attempt(function, *arguments)
+    if result is None:
+        raise Refused("Your function returned nothing. Does it end with `return`? Printing is not enough.")
+    return result
+
+
+def is_blank(answer: Any) -> bool:
+    """Whether a `...` is left in it."""
+    if isinstance(answer, Mapping):
+        answer = list(answer.values())
+    if isinstance(answer, np.ndarray) and answer.dtype == object:
+        answer = answer.tolist()
+    return answer is ... or (isinstance(answer, list | tuple) and any(map(is_blank, answer)))
+
+
+def _nested(value: Any, leaf: Callable[[Any], Any]) -> Any:
+    """Arrays, tuples and loss matrices as nested lists of leaf(entry)."""
+    value = getattr(value, "matrix", value)
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return [_nested(part, leaf) for part in value] if isinstance(value, list | tuple) else leaf(value)
+
+
+def _array(value: Any) -> Array:
+    """One form for all the ways of writing the same answer."""
+
+    def entry(x: Any) -> Any:
+        if isinstance(x, Fraction | bool) or (isinstance(x, complex) and x.imag == 0):  # as `eig` may give
+            return float(x.real)
+        return x.strip().lower() if isinstance(x, str) else x
+
+    def squeezed(x: Any) -> Any:
+        if not isinstance(x, list):
+            return x
+        return squeezed(x[0]) if len(x) == 1 else [squeezed(part) for part in x]
+
+    return label_array(squeezed(_nested(value, entry)))
+
+
+def equal(answer: Any, truth: Any, tolerance: float = 1e-9) -> bool:
+    mine, right = _array(answer), _array(truth)
+    if mine.dtype.kind in "iuf" and right.dtype.kind in "iuf" and mine.shape == right.shape:
+        return bool(np.allclose(mine, right, rtol=1e-9, atol=tolerance, equal_nan=True))
+    return bool(mine.tolist() == right.tolist())
+
+
+def is_rounding_of(answer: Any, truth: Any, decimals: range) -> bool:
+    right = _array(truth)
+    return right.dtype.kind == "f" and any(
+        right.round(k).any() and equal(answer, right.round(k)) for k in decimals
+    )
+
+
+def difference(answer: Any, truth: Any, tolerance: float = 1e-9) -> str:
+    """What can be said about a wrong answer without knowing the exercise. It may be nothing."""
+    mine, right = _array(answer), _array(truth)
+    numeric = right.dtype.kind in "iuf"
+    if mine.shape != right.shape or mine.dtype.kind not in ("iuf" if numeric else "U"):
+        kind, quotes = ("number", "") if numeric else ("name", " in quotes")
+        wanted = [f"a single {kind}", f"a flat list of {right.size} {kind}s"]
+        wanted.append(f"a {' × '.join(map(str, right.shape))} table of {kind}s")
+        as_text = ", not text" if numeric and mine.dtype.kind == "U" else ""
+        return f"It should be {wanted[min(right.ndim, 2)]}{quotes}{as_text}."
+    if equal(np.sort(mine, axis=None), np.sort(right, axis=None), tolerance):
+        return "Those are the right entries, in the wrong order."
+    if numeric and equal(mine, -right, tolerance):
+        return "The sign is wrong."
+    if numeric and equal(mine / 100, right, tolerance):
+        return "That is 100 times too large. Give a share, not a percentage."
+    if is_rounding_of(mine, right, range(1, 9)):
+        return "That is close, but rounded too far. Keep all the digits."
+    if numeric and equal(mine, right, 10 * tolerance):
+        return "That is close. Did you round too early?"
+    wrong = [
+        str(i + 1)
+        for i, pair in enumerate(zip(mine.flat, right.flat, strict=True))
+        if not equal(*pair, tolerance)
+    ]
+    if right.ndim == 1 and len(wrong) < right.size:
+        return (
+            f"Look again at {'entry' if len(wrong) == 1 else 'entries'} {', '.join(wrong)} of {right.size}."
+        )
+    return ""
+
+
+def text(value: Any, digits: int = 4) -> str:
+    shown = repr(_nested(value, lambda x: float(f"{x:z.{digits}g}") if isinstance(x, float) else x))
+    return shown if len(shown) < 120 else shown[:117] + "…"
