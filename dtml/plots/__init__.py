@@ -7,6 +7,7 @@ from dtml.plots.bands import band
 from dtml.plots.charts import bars, curves, density, histogram, paths, stems
 from dtml.plots.classes import densities, posterior, regions, sample, scores
 from dtml.plots.decisions import action_risks, decision_table, risk_by_input, risk_lines, simplex
+from dtml.plots.estimates import estimate
 from dtml.plots.excess import excess
 from dtml.plots.generative import ellipses, evidence
 from dtml.plots.images import images
@@ -38,6 +39,7 @@ __all__ = [
     "densities",
     "density",
     "ellipses",
+    "estimate",
     "evidence",
     "excess",
     "fits",

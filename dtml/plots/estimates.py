@@ -1,0 +1,32 @@
+"""An estimated function of one input, beside the true one."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from dtml.base.checks import as_numbers
+from dtml.plots.style import class_colour, finish, looks
+
+
+def estimate(ax: Axes, x: Any, estimated: Any, truth: Any, **axes: Any) -> None:
+    """A solid line for the estimate and a dashed one for the truth, each with a row for each input in x.
+
+    With a column for each class, such as its density, the lines take the classes' colours.
+    """
+    inputs = as_numbers(x, "x").ravel()
+    series = {"estimated": as_numbers(estimated, "estimated"), "truth": as_numbers(truth, "truth")}
+    shapes = [values.shape for values in series.values()]
+    if shapes[0] != shapes[1] or shapes[0][:1] != inputs.shape or len(shapes[0]) > 2:
+        raise ValueError(
+            f"estimated and truth need the same columns, and a row for each of the {len(inputs)} inputs "
+            f"in x, but their shapes are {shapes[0]} and {shapes[1]}."
+        )
+    for name, look in looks(series).items():
+        if series[name].ndim == 1:
+            ax.plot(inputs, series[name], **look)
+        else:
+            for k, column in enumerate(series[name].T):
+                ax.plot(inputs, column, **look | {"color": class_colour(k), "label": None})
+            ax.plot([], [], **look)
+    finish(ax, axes, xlim=(np.min(inputs), np.max(inputs)))
