@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dtml.base.checks import as_numbers
-from dtml.plots.style import class_colour, finish, looks
+from dtml.plots.style import Look, class_colour, finish, looks
 
 
 def estimate(ax: Axes, x: Any, estimated: Any, truth: Any, **axes: Any) -> None:
@@ -27,6 +27,7 @@ def estimate(ax: Axes, x: Any, estimated: Any, truth: Any, **axes: Any) -> None:
             ax.plot(inputs, series[name], **look)
         else:
             for k, column in enumerate(series[name].T):
-                ax.plot(inputs, column, **look | {"color": class_colour(k), "label": None})
+                own: Look = {**look, "color": class_colour(k), "label": None}
+                ax.plot(inputs, column, **own)
             ax.plot([], [], **look)
     finish(ax, axes, xlim=(np.min(inputs), np.max(inputs)))
