@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import dtml
-from tools.frames import run_cell
 
 
 def test_the_winners_curse(lesson):
@@ -50,42 +49,88 @@ def test_data_cure_only_the_estimation_error(lesson):
     assert few[1] > 0.005 > many[1] >= 0
 
 
-def test_three_routes_and_the_filter(lesson):
+def test_the_clinics_are_as_described(lesson):
     v = lesson.v
-    lesson.says("All three land near 5", f"{len(v.spam):,} real e-mails")
-    assert [v.generative, v.discriminative, v.direct] == pytest.approx([5] * 3, abs=0.2)
-    assert v.spam_filter.predict([v.features("Free! Your money."), v.features("")]).tolist() == [
-        "spam",
-        "nonspam",
-    ]
+    lesson.says("the Bayes rule is a threshold", "a third of those are ill", "a shelf and a dip")
+    for clinic in v.clinics.values():
+        ill = clinic.bayes_predict(v.grid[:, None]) == "ill"
+        assert np.array_equal(ill, np.sort(ill))
+        assert 0 < ill.mean() < 1
+    severe, drug = v.clinics["severe cases"], v.clinics["on a drug"]
+    assert severe.weights[severe.means[:, 0] == 12] == pytest.approx(severe.prior[1] / 2)
+    assert drug.weights[drug.means[:, 0] == 1].sum() == pytest.approx(1 / 2)
+    *shelf, dip = drug.posterior([[-2], [0], [3.5]])[:, 1]
+    assert shelf == pytest.approx([1 / 3, 1 / 3], abs=0.01)
+    assert dip < 0.1
 
 
-def test_the_three_routes_land_near_5_on_other_samples(lesson):
-    (by_hand,) = (cell for cell in lesson.code if "generative = " in cell)
-    (by_logistic,) = (cell for cell in lesson.code if "discriminative = " in cell)
-    misses = []
-    for seed in range(1, 21):
-        names = {"np": np, "dtml": dtml}
-        run_cell(by_hand.replace("sample(200)", f"sample(200, {seed})") + "\n" + by_logistic, names)
-        misses.append([abs(names[route] - 5) for route in ("generative", "discriminative", "direct")])
-    assert len(np.unique(misses, axis=0)) == 20
-    assert np.mean(misses, axis=0).max() < 0.25
+def test_the_sums_along_the_grid_agree_with_dtml(lesson):
+    v = lesson.v
+    for clinic in v.clinics.values():
+        # A sum up to a grid point covers half a step beyond it.
+        exact = [clinic.risk(v.above(threshold + v.dx / 2)) for threshold in v.grid[::20]]
+        assert v.truths(clinic)[2][::20] == pytest.approx(exact, abs=0.002)
+        sample = clinic.sample(20, 1)
+        for route in v.routes:
+            exact = clinic.excess_risk(route(*sample)[1])
+            assert v.mean_excess(route, clinic, [sample]) == pytest.approx(exact, abs=0.005)
+
+
+def test_each_route_estimates_its_truth_when_its_model_is_sufficient(lesson):
+    v = lesson.v
+    clinic = v.clinics["two bells"]
+    for route, truth in zip(v.routes, v.truths(clinic), strict=True):
+        assert route(*clinic.sample(20_000, 1))[0] == pytest.approx(truth, abs=0.02)
+
+
+@pytest.mark.parametrize("first_seed", [0, 100, 200])
+def test_what_each_route_pays(lesson, first_seed):
+    v = lesson.v
+    lesson.says("a cost of about 0.07", "pay about 0.04", "about twice as much", "all three nearly reach")
+
+    def excess(name, n):
+        if first_seed == 0:
+            return lesson.numbers(2, clinic=name, n=n)
+        samples = [v.clinics[name].sample(n, first_seed + i) for i in range(50)]
+        return [v.mean_excess(route, v.clinics[name], samples) for route in v.routes]
+
+    assert excess("severe cases", 1000) == pytest.approx([0.07, 0, 0], abs=0.005)
+    assert excess("on a drug", 1000) == pytest.approx([0.04, 0.04, 0], abs=0.006)
+    assert max(excess("two bells", 1000)) < 0.004
+    *plug_in, direct = excess("two bells", 20)
+    assert 1.5 < direct / np.mean(plug_in) < 3
+
+
+def test_a_wrong_model_errs_the_same_way_on_every_sample(lesson):
+    v = lesson.v
+    lesson.says("drag it to the right", "every sample errs the same way", "no data will cure")
+    severe, drug = v.clinics["severe cases"], v.clinics["on a drug"]
+    assert severe.bayes_predict([[6]]) == "ill"
+    assert all(v.generative(*severe.sample(1000, seed))[1]([[6]]) == "healthy" for seed in range(20))
+    for route, clinic in [(v.generative, severe), (v.generative, drug), (v.discriminative, drug)]:
+        assert clinic.excess_risk(route(*clinic.sample(100_000, 1))[1]) > 0.03
+
+
+def test_the_filter(lesson):
+    v = lesson.v
+    lesson.says(f"{len(v.spam):,} real e-mails")
+    said = v.spam_filter.predict([v.features("Free! Your money."), v.features("")])
+    assert said.tolist() == ["spam", "nonspam"]
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_learning_curves_meet(lesson, seed):
     lesson.says("*rises*, from zero", "meet near 0.08")
-    few, many = lesson.numbers(2, seed=seed), lesson.numbers(2, seed=seed, n=3221)
+    few, many = lesson.numbers(3, seed=seed), lesson.numbers(3, seed=seed, n=3221)
     assert few[0] <= 0.02
     assert few[1] > 0.11
     assert many[:2] == pytest.approx([0.08, 0.08], abs=0.015)
 
 
 def test_the_remarks_at_the_end(lesson):
-    spam, rings = dtml.load("spambase"), dtml.gallery("rings")
+    spam = dtml.load("spambase")
     distinct = np.unique(np.column_stack([spam.X, spam.y == "spam"]), axis=0)
     lesson.says(f"{len(spam) - len(distinct)} duplicate rows", f"all {spam.X.shape[1]} features")
-    assert rings.excess_risk(dtml.LogisticRegression().fit(*rings.sample(500))) > 0.2
     train, test = dtml.split(spam)
     model = dtml.prepared(dtml.LogisticRegression(), spam).fit(train.X, train.y)
     lost = [

@@ -48,10 +48,14 @@ EXERCISES = {
             1 - (1 - PERFECT) ** 100,
             tolerance=0.005,
             mistakes={
-                "That is the chance for one rule. There are a hundred.": PERFECT,
+                "Too small. One rule alone has the chance 1/256, and any of the hundred will do.": PERFECT,
                 "Adding the chances counts some cases twice, since several rules may be lucky at once. "
                 "It is only an upper bound.": 100 * PERFECT,
                 "That is the chance that none of them is perfect.": (1 - PERFECT) ** 100,
+                "That is the chance that exactly one is perfect. Two or more would do as well.": (
+                    100 * PERFECT * (1 - PERFECT) ** 99
+                ),
+                "Give a probability between 0 and 1, not a percentage.": 100 * (1 - (1 - PERFECT) ** 100),
             },
         ),
         hints=[
@@ -75,6 +79,8 @@ EXERCISES = {
                 ],
                 "The training risk plays no part. Both errors are differences of true risks.": [0.06, 0.18],
                 "The second number is the whole excess risk. Take out the class's part.": [0.06, 0.15],
+                "Those are risks. Each error is the gap between two risks.": [0.16, 0.25],
+                "The Bayes risk is nobody's fault. Take it out of the first number.": [0.16, 0.09],
             },
         ),
         hints=[
@@ -99,7 +105,8 @@ EXERCISES = {
         ),
         hints=[
             "The training risk changes only when the threshold passes an example, so the examples themselves "
-            "are the only thresholds to try. The lesson's code for `direct` does this for one direction.",
+            "are the only thresholds to try. The lesson's `direct` is a start, but it tries one direction "
+            "only, on a grid made for the clinic.",
             "If 'B above t' has training risk e, then 'B below t' has 1 − e. In `fit`, store the best "
             "threshold and its direction on `self`.",
         ],
