@@ -3,8 +3,6 @@ import pytest
 
 import dtml
 
-STOPS = [1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 60, 80, 100]
-
 
 def test_feeble_stumps_make_a_good_vote(lesson):
     v = lesson.v
@@ -29,18 +27,35 @@ def test_the_hand_written_loops_agree_with_dtml(lesson):
     lesson.says("a round may add a mistake")
     truth = np.array([1, 1, -1, -1, -1, -1, 1, 1, 1])
     assert [np.sum(said != truth) for said in v.tiny.staged_predict(v.x[:, None])] == [2, 3, 0]
-    assert v.f == pytest.approx(v.model.predict(v.X))
+    assert v.f == pytest.approx(v.model.predict(v.curve.sample(200)[0]))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_margins_widen_after_the_last_mistake(lesson, seed):
+def test_the_margins_on_show(lesson):
+    v, early, late = lesson.v, lesson.numbers(1, rounds=20), lesson.numbers(1)
+    lesson.says(
+        "By round 20 the committee on the rings has every example right",
+        f"the least margin is {early[1]}",
+        f"the least margin grows to {late[1]}",
+        f"*falls*, from {early[2]} to {late[2]}",
+        f"The true risk stays at {late[3]}",
+    )
+    assert lesson.numbers(1, rounds=5)[0] > early[0] == late[0] == 0
+    assert {round(risk, 2) for risk in v.true_risks[v.stages.index(20) :]} == {late[3]}
+    counts = np.array([np.histogram(row, np.linspace(-0.3, 0.6, 37))[0] for row in v.scaled])
+    assert (counts.sum(axis=1) == 150).all()  # no example is off the picture
+    assert counts.max() <= 90
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_the_least_margin_grows_after_the_last_mistake_and_the_mean_falls(lesson, seed):
     rings = lesson.v.rings
     X, labels = rings.sample(150, seed)
     late = dtml.AdaBoost(400).fit(X, labels)
-    early = late.after(50)
-    least = [lesson.v.margins(model, X, labels).min() / model.alphas_.sum() for model in (early, late)]
-    assert 0 < least[0] < least[1]
-    assert rings.risk(late) < rings.risk(early) + 0.005
+    early = late.after(next(m for m, said in enumerate(late.staged_predict(X), 1) if (said == labels).all()))
+    before, after = (lesson.v.margins(model, X, labels) / model.alphas_.sum() for model in (early, late))
+    assert 0 < before.min() < after.min() - 0.05
+    assert after.mean() < before.mean()
+    assert rings.risk(late) < rings.risk(early) + 0.01
     bound = np.prod(2 * np.sqrt(early.errors_ * (1 - early.errors_)))
     assert np.exp(-lesson.v.margins(early, X, labels)).mean() == pytest.approx(bound)
 
@@ -48,15 +63,16 @@ def test_margins_widen_after_the_last_mistake(lesson, seed):
 def test_flipped_labels(lesson):
     v = lesson.v
     lesson.says("falls and stays down", "it turns and climbs")
-    lesson.says(f"holds {lesson.numbers(1, rounds=10)[1]:.0f}% of the weight")
+    lesson.says(f"holds {lesson.numbers(2, rounds=10)[1]:.0f}% of the weight")
     clean, noisy = (v.runs[flips][2]["held-out risk"] for flips in (0, 15))
     assert clean[-1] < min(clean) + 0.01
     assert noisy[-1] > min(noisy) + 0.05
+    X_new, y_new = v.moons.sample(4000, 99)
     for seed in (1, 2):
         X, y = v.moons.sample(150, seed)
         y[:15] = np.where(y[:15] == "A", "B", "A")
         model = dtml.AdaBoost(400).fit(X, y)
-        risks = [np.mean(said != v.y_new) for said in model.staged_predict(v.X_new)]
+        risks = [np.mean(said != y_new) for said in model.staged_predict(X_new)]
         assert risks[-1] > np.median(risks[10:40]) + 0.02
 
 
@@ -84,35 +100,51 @@ def test_the_quantile_stays_too_high_in_the_trough(lesson, seed):
     assert above["pinball 0.9"] > abs(above["squared"])
 
 
-def test_short_steps_and_costs(lesson):
-    lesson.says("within ten rounds", "by about 0.01", "effect fades")
-    moons, gains = dtml.gallery("moons"), []
-    for seed in range(4):
-        risks = {}
-        for rate in (1, 0.1):
-            model = dtml.GradientBoostingClassifier(100, rate).fit(*moons.sample(200, seed))
-            path = model._path("n_rounds", STOPS, moons.nodes[0])
-            risks[rate] = [moons.risk(lambda _, p=p: np.where(p[:, 1] > 0.5, "B", "A")) for p in path]
-        assert STOPS[np.argmin(risks[1])] <= 10
-        gains.append(min(risks[1]) - min(risks[0.1]))
-    assert min(gains) > 0
-    assert round(np.mean(gains), 2) == 0.01
-    X, new = moons.sample(200), moons.sample(3000, 1)[0]
-    plain, costly = (dtml.AdaBoost(400, 1, 2, loss).fit(*X) for loss in (None, [[0, 1], [5, 0]]))
-    extra = [
-        np.mean(costly.after(m).predict(new) == "B") - np.mean(plain.after(m).predict(new) == "B")
-        for m in (5, 400)
-    ]
-    assert extra[0] > 3 * abs(extra[1])
+def test_the_rates_on_show(lesson):
+    v = lesson.v
+    full, short = (lesson.numbers(4, cost=5, **moved)[2] for moved in ({}, {"rate": 0.1, "rounds": 100}))
+    lesson.says(
+        f"within ten rounds, at {min(v.held_out[1, 2]):.2f}",
+        "get down to about 0.4",
+        f"the risk is {short} against {full}",
+    )
+    assert v.lengths[np.argmin(v.held_out[1, 2])] <= 10
+    assert v.held_out[1, 2][-1] > 1  # off the chart
+    assert [round(min(v.held_out[rate, 2]), 1) for rate in (0.1, 0.3)] == [0.4, 0.4]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_stumps_cannot_learn_xor(lesson, seed):
-    lesson.says("Stumps fail")
-    xor = dtml.gallery("xor")
-    one, two = (dtml.GradientBoostingClassifier(max_depth=d).fit(*xor.sample(200, seed)) for d in (1, 2))
-    assert xor.risk(one) > 0.4
-    assert xor.risk(two) < 0.2
+@pytest.mark.parametrize("seed", range(4))
+def test_short_steps_give_better_probabilities(lesson, seed):
+    v = lesson.v
+    lesson.says("Every rate overfits in the end", "The error rates hardly differ", "most $q$ close to 0 or 1")
+    models = [dtml.GradientBoostingClassifier(200, rate).fit(*v.xor.sample(200, seed)) for rate in v.rates]
+    losses = np.array(
+        [[v.logistic_loss(p) for p in model._path("n_rounds", v.lengths, v.X_new)] for model in models]
+    )
+    least, when = losses.min(axis=1), losses.argmin(axis=1)
+    assert max(least[:2]) < least[2] - 0.02
+    assert when[0] > when[1] > when[2]
+    assert (losses[:, -1] > least).all()
+
+    short, full = (model.predict_proba(v.X_new)[:, 1] for model in (models[0].after(100), models[2]))
+    is_B = v.y_new == "B"
+    assert np.mean((short > 0.5) != is_B) == pytest.approx(np.mean((full > 0.5) != is_B), abs=0.03)
+    assert np.mean(abs(full - 0.5) > 0.49) > 0.5
+    changed = [np.mean((q > 1 / 6) != (q > 0.5)) for q in (short, full)]
+    assert changed[0] > 3 * changed[1]
+    risks = [np.where(q > 1 / 6, ~is_B, 5 * is_B).mean() for q in (short, full)]
+    assert risks[0] < risks[1] - 0.05
+
+
+def test_stumps_cannot_learn_xor(lesson):
+    v = lesson.v
+    lesson.says("No. Each stump looks at one feature")
+    assert min(min(v.held_out[rate, 1]) for rate in v.rates) > np.log(2) - 0.01
+    for seed in (1, 2):
+        sample = v.xor.sample(200, seed)
+        one, two = (dtml.GradientBoostingClassifier(max_depth=depth).fit(*sample) for depth in (1, 2))
+        assert v.xor.risk(one) > 0.4
+        assert v.xor.risk(two) < 0.2
 
 
 def test_spam(lesson):

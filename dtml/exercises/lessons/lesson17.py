@@ -25,6 +25,11 @@ EXERCISES = {
                 "The odds are upside down: a good stump should get a positive say.": np.log(3 / 17) / 2,
                 "The formula needs the natural logarithm, np.log.": np.log10(17 / 3) / 2,
                 "That is the weighted error ε. Now turn it into α.": 0.15,
+                "That is 1 − ε, the share of the weight that it gets right. Now turn it into α.": 0.85,
+                "Those are the odds (1 − ε) / ε. Take half of their logarithm.": 17 / 3,
+                "Python counts from 0, but the question does not: the wrong ones weigh 1 and 2.": (
+                    np.log(15 / 5) / 2
+                ),
             },
         ),
         hints=["First find ε: the wrong examples' weight over the total weight.", "ε = (1 + 2) / 20."],
@@ -51,6 +56,9 @@ EXERCISES = {
                     lambda w, wrong: updated(w, wrong, 1, 0)
                 ),
                 "You left out the factor ½ in α.": lambda w, wrong: updated(w, wrong, 2, -2),
+                "Multiply the old weights by these factors. They carry all the earlier rounds.": (
+                    lambda w, wrong: (factors := updated(w, wrong) / w) / factors.sum()
+                ),
             },
         ),
         hints=[
@@ -77,6 +85,7 @@ EXERCISES = {
             mistakes={
                 "The mean error is the step for squared loss. Absolute loss wants the median.": 0.2 * 7.8,
                 "That is the full step. Multiply it by the learning rate.": 4,
+                "Absolute loss wants the median error, not the mean. Then apply the learning rate.": 7.8,
                 "Take the median of the errors y − f, not of the outcomes.": 0.2 * 9,
                 "Take the median of the errors: not of their signs, nor a difference of two medians.": 0.2,
                 "The signs only shape the tree. A leaf's step comes from the errors themselves.": 0.2 * 0.6,
@@ -105,6 +114,7 @@ EXERCISES = {
                     lambda f: 1 / (1 + np.exp(2 * f))
                 ),
                 "Those are the odds, η / (1 − η). Solve for η.": lambda f: np.exp(2 * f),
+                "That is 2η − 1, which runs from −1 to 1. Solve for η.": np.tanh,
             },
         ),
         hints=[
