@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ RC: dict[Any, Any] = {
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900")
 MARKERS = "o^sDvPX*<>"
 INK, GREY, WINE, OLIVE = "#111111", "#8A8A8A", "#882255", "#999933"
-INDIGO, TEAL, RED, PURPLE = "#332288", "#44AA99", "#CC3311", "#AA4499"
+INDIGO, TEAL, RED, PURPLE, GREEN = "#332288", "#44AA99", "#CC3311", "#AA4499", "#117733"
 
 Look = dict[str, Any]
 BAYES: Look = {"color": INK, "linestyle": "--", "linewidth": 1.7}
@@ -49,7 +50,7 @@ ROLES: dict[str, Look] = {
     "target": {"color": GREY, "linestyle": "-", "linewidth": 1.2},
     "bound": {"color": RED, "linestyle": (0, (2.5, 1))},
     "η(x)": {"color": INK, "linestyle": "-"},
-    "estimated": {"color": WINE, "linestyle": "-"},
+    **{word: {"color": WINE, "linestyle": "-"} for word in ("estimated", "fit")},
     "truth": BAYES,
     "predictive": {"color": INDIGO, "linestyle": "-"},
     "evidence": {"color": PURPLE, "linestyle": ":"},
@@ -60,6 +61,9 @@ ROLES: dict[str, Look] = {
     **{word: {"color": TEAL, "linestyle": "-."} for word in ("absolute", "median")},
     **{word: {"color": RED, "linestyle": ":"} for word in ("zero-one", "mode")},
     **{word: {"color": PURPLE, "linestyle": "-"} for word in ("pinball", "quantile")},
+    "logistic": {"color": PURPLE, "linestyle": "-."},
+    "hinge": {"color": TEAL, "linestyle": "-"},
+    "exponential": {"color": GREEN, "linestyle": (0, (4, 1.5))},
 }
 OTHERS: list[Look] = [
     {"color": TEAL, "linestyle": (0, (6, 1))},
@@ -70,15 +74,14 @@ OTHERS: list[Look] = [
 
 
 def looks(names: Iterable[Any]) -> dict[Any, Look]:
-    """Colour, line style and legend label for each name."""
-    result: dict[Any, Look] = {}
-    others = 0
-    for name in names:
+    """Colour, line style and legend label for each name. One with no role takes a colour that is free."""
+    roles: dict[Any, Look | None] = {}
+    for name in dict.fromkeys(names):
         look = ROLES.get(re.split(r"[ ,:]", str(name))[0])
-        if look is None:
-            look, others = OTHERS[others % len(OTHERS)], others + 1
-        result[name] = {**look, "label": plain(name)}
-    return result
+        roles[name] = look if look is BAYES or look not in roles.values() else None  # two fits must differ
+    taken = {look["color"] for look in roles.values() if look}
+    others = cycle(sorted(OTHERS, key=lambda look: look["color"] in taken))
+    return {name: {**(look or next(others)), "label": plain(name)} for name, look in roles.items()}
 
 
 def class_colour(k: int) -> str:

@@ -1,0 +1,30 @@
+"""A name looks the same in every lesson, and two names in one picture look different."""
+
+import pytest
+
+from dtml.plots.style import BAYES, WINE, looks
+
+
+def colours(*names):
+    return [look["color"] for look in looks(names).values()]
+
+
+def test_a_fit_is_wine_red_as_in_the_standard_view():
+    assert colours("Bayes", "fit by ridge")[1] == WINE
+
+
+def test_a_loss_keeps_its_own_colour_in_any_company():
+    losses = ["zero-one", "squared", "logistic", "hinge", "exponential"]
+    assert colours(*losses) == [colours(loss)[0] for loss in losses]
+    assert len(set(colours(*losses))) == 5
+
+
+@pytest.mark.parametrize(
+    "names", [("fit to all", "fit without it"), ("mine", "hinge"), ("logistic", "a", "b", "c")]
+)
+def test_lines_in_one_picture_differ(names):
+    assert len(set(colours(*names))) == len(names)
+
+
+def test_whatever_is_bayes_is_dashed_black():
+    assert colours("Bayes risk", "Bayes threshold") == [BAYES["color"]] * 2
