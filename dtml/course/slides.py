@@ -28,12 +28,10 @@ KINDS = {
 }
 VERBATIM = re.compile(r"\$[^$]+\$|`[^`]+`|\*\*.+?\*\*|\*[^*]+\*|\[[^]]*\]\([^)]*\)|\([^()$]*\)")
 FULL_STOP = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.?!][\"”]? +(?![a-z])")
-KEY = re.compile(r"\*\*|\$(?=[^$]{16})[^$]*(=|<|>|\\[lg]e|\\approx|\\propto)")  # a new term, or an equation
-LEANS_BACK = re.compile(
-    r"^(This|That|These|Those|It|Its|They|Their|So|But|And|Then|Otherwise|Both|Here)\b|\btherefore\b"
-)
+KEY = re.compile(r"\*\*|\$")  # a new term, or a formula
+ABOUT_CODE = re.compile(r"`|\b[Ii]n (the )?(code|numpy)\b")
 HEADINGS = ("section", "heading")
-ENOUGH = 12  # words, to open a section or to say what a formula or a result means
+ENOUGH = 16  # words, to open a section or to say what a formula or a result means
 
 
 @dataclass
@@ -67,15 +65,17 @@ def without_exercises(cells: Iterable[Cell]) -> list[Cell]:
 
 def pieces(cells: Iterable[Cell]) -> list[Piece]:
     """The pieces of cells that have been run, in order."""
-    found = [
-        piece
-        for cell in cells
-        for piece in (_blocks(cell["source"], cell) if cell["cell_type"] == "markdown" else _outputs(cell))
-    ]
-    for before, piece, after in zip([Piece(""), *found], found, [*found[1:], Piece("")], strict=False):
+    found: list[Piece] = []
+    for cell in cells:
+        notes = cell["metadata"].get("slideshow", {}).get("slide_type") in ("notes", "skip")
+        for piece in _blocks(cell["source"], cell) if cell["cell_type"] == "markdown" else _outputs(cell):
+            piece.aside |= notes and piece.kind != "error"
+            found.append(piece)
+    told = [piece for piece in found if not piece.aside]
+    for before, piece, after in zip([Piece(""), *told], told, [*told[1:], Piece("")], strict=False):
         if piece.kind == "item" and before.kind == "try":
             piece.kind = "try"
-        elif piece.kind == "prose" and not piece.aside:
+        elif piece.kind == "prose":
             _shorten(before, piece, after)
     for piece in found:
         if piece.kind not in ("display", "error") and "$$" not in piece.text:
@@ -123,34 +123,38 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def _shorten(before: Piece, piece: Piece, after: Piece) -> None:
-    """Keep the sentences of a paragraph that the hall needs, and set the others aside."""
-    goes_on = before.kind == "display" and bool(piece.text[0].islower() or LEANS_BACK.match(piece.text))
+    """Set the end of a paragraph aside. Never its middle, since each sentence leans on those before it."""
+    goes_on = before.kind == "display" and piece.text[0].islower()
     announces = after.kind in ("display", "item", "output", "widget")
     piece.joined = goes_on or (before.kind in ("display", "output") and not announces)
     after.joined = announces
     parts = sentences(piece.text)
-    everything = set(range(len(parts)))
     if piece.text.startswith("**You will**"):
-        keep = {0}
-    elif "??`" in piece.text:  # where to read the source
-        keep = set()
-    elif before.kind == "title" or re.match(r"\*\*[^*]+[.:]\*\*", piece.text):  # the opening; "Strengths."
+        kept = 1
+    elif before.kind == "title" or after.text.startswith("**You will**"):  # the opening question
         return
-    elif after.kind == "predict" and not goes_on:
-        piece.kind = "context"  # it says what the question is about
-        return
-    elif announces or (before.kind in HEADINGS and after.kind in ("", *HEADINGS)):
-        keep = everything  # any sentence may define a symbol of what follows; or the section has nothing else
+    elif announces or after.kind == "predict" or after.cell is not piece.cell or piece.text.startswith("**"):
+        kept = len(parts)  # any sentence may define something that follows; or it is headed, as "Strengths."
     else:
-        keep = {i for i in everything if any(KEY.match(found[0]) for found in VERBATIM.finditer(parts[i]))}
-        if before.kind in ("display", "output", *HEADINGS):
-            keep |= {0} if goes_on or len(parts[0].split()) >= ENOUGH else {0, 1} & everything
-        for i in reversed(range(1, len(parts))):
-            if i in keep and LEANS_BACK.search(parts[i]):
-                keep.add(i - 1)
-    piece.aside = not keep
+        kept = max((i + 1 for i, part in enumerate(parts) if KEY.search(part)), default=0)
+        if before.kind != "prose":
+            while kept < len(parts) and len("".join(parts[:kept]).split()) < ENOUGH:
+                kept += 1
+        while 0 < kept < len(parts) and parts[kept].startswith("So "):  # the conclusion
+            kept += 1
+    kept = next((i for i in range(kept) if "??`" in parts[i]), kept)  # where to read the source
+    while (
+        kept
+        and after.kind != "display"
+        and ABOUT_CODE.search(parts[kept - 1])
+        and "**" not in parts[kept - 1]
+    ):
+        kept -= 1
+    if after.kind == "predict" and not piece.joined:
+        piece.kind = "context"  # it says what the question is about
+    piece.aside = not kept
     piece.text = "".join(
-        f'<span class="{"key" if i in keep else "aside"}">{s}</span>' for i, s in enumerate(parts)
+        f'<span class="{"key" if i < kept else "aside"}">{s}</span>' for i, s in enumerate(parts)
     )
 
 

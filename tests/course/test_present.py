@@ -37,7 +37,8 @@ LOOK = """() => {
     return {
         cut: cut.map(part => part.outerHTML.slice(0, 200)),
         text: [...document.querySelectorAll(".shown")].map(piece => piece.innerText).join(" "),
-        formulas: document.querySelectorAll(".shown mjx-container[display]").length,
+        formulas: document.querySelectorAll(".shown:not(.echo) mjx-container[display]").length,
+        echoes: document.querySelectorAll(".echo mjx-container[display]").length,
         picture: picture ? picture.getBoundingClientRect().width / innerWidth : 0,
     };
 }"""
@@ -140,6 +141,7 @@ def test_a_lecture(copy, server, offline_page):
 
     seen, text = walk()
     assert sum(slide["formulas"] for slide in seen) == ORIGINAL.read_text(encoding="utf-8").count("$$") // 2
+    assert any(slide["echoes"] for slide in seen if "Now substitute" in slide["text"])
     assert [word for word in ("$", "def draw", "How wide is", "my answer", "Your turn") if word in text] == []
     assert "ValueError: <b>no</b> such file" in text
     expect(page.locator("#failures")).to_have_text("1 cell failed")

@@ -29,20 +29,54 @@ def test_a_full_stop_inside_a_formula_or_code_ends_no_sentence():
 
 
 def test_the_hall_gets_formulas_with_their_sentences_and_new_terms():
+    opening = "We begin with a sentence that is quite long enough, all by itself, to open a section."
     text = (
-        "## Risk\nWe begin with a sentence that is long enough to open a section. Chatter.\n\n"
+        f"## Risk\n{opening} Chatter.\n\n"
         "More chatter.\n\n"
-        "Chatter. Average the loss. This is the **risk** of [lesson 01](01_risk.ipynb). Chatter.\n\n"
-        "Call it L:\n\n$$L =\n\n- x,$$\n\nwhere x is small. Chatter.\n\n$$M = 1$$"
+        "This is the **risk** of [lesson 01](01_risk.ipynb). So it is a mean. Chatter.\n\n"
+        "Call it L:\n\n$$L =\n\n- x,$$\n\nwhere x is small."
     )
-    assert brief(text)[:5] == [
+    assert brief(text) == [
         ("section", "## Risk"),
-        ("prose", "We begin with a sentence that is long enough to open a section."),
-        ("prose", "Average the loss. This is the **risk** of lesson 01."),
+        ("prose", opening),
+        ("prose", "This is the **risk** of lesson 01. So it is a mean."),
         ("prose", "Call it L:"),
         ("display", "$$L =\n\n- x,$$"),
+        ("prose", "where x is small."),
     ]
-    assert brief(text.removesuffix("$$M = 1$$"))[5:] == [("prose", "where x is small.")]
+
+
+def test_no_step_is_taken_from_the_middle_of_an_argument():
+    steps = "Take $y$. The noises are independent. Only the term $j = i$ is left."
+    assert brief(f"Hello.\n\n{steps} Chatter.\n\nMore chatter.\n\n## Next")[1] == ("prose", steps)
+
+
+def test_the_opening_question_is_whole_and_the_aims_are_short():
+    text = "# Risk\nYou heat.\n\nIt stays mild. Were you wrong?\n\n**You will** see. **Time:** an hour."
+    assert [words for _, words in brief(text)[2:]] == ["It stays mild. Were you wrong?", "**You will** see."]
+
+
+@pytest.mark.parametrize(
+    "remark",
+    ["`spawn` makes the streams.", "In code it is a sum.", "Run `dtml.SVM??`. Its $w$ is **short**."],
+)
+def test_a_closing_remark_about_hidden_code_is_left_out(remark):
+    assert brief(f"We bag 25 trees. {remark}") == [("prose", "We bag 25 trees.")]
+
+
+@pytest.mark.parametrize("slide_type", ["notes", "skip"])
+def test_a_cell_can_be_kept_off_the_slides_but_its_failure_cannot(slide_type):
+    marked = {"slideshow": {"slide_type": slide_type}}
+    outputs = [new_output("stream", text="0.44"), new_output("error", ename="KeyError", evalue="k")]
+    cells = [
+        new_markdown_cell("The **same** again.", metadata=marked),
+        new_code_cell(outputs=outputs, metadata=marked),
+    ]
+    assert [(piece.kind, piece.aside) for piece in pieces(cells)] == [
+        ("prose", True),
+        ("output", True),
+        ("error", False),
+    ]
 
 
 def test_each_step_to_try_stands_alone_and_its_answer_is_held_back():
@@ -77,6 +111,8 @@ def test_a_lesson_keeps_its_formulas_and_questions_and_loses_its_exercises(path)
     for formula in re.findall(r"(?s)\$\$.*?\$\$", taught):
         assert any(formula in piece.text for piece in shown)
     assert sum(piece.kind == "predict" for piece in shown) == taught.count("**Predict")
+    assert "?" in " ".join(piece.text for piece in shown[:3])  # the opening question
+    assert not any("??`" in re.sub(r'(?s)<span class="aside">.*', "", piece.text) for piece in shown)
     assert not any(
         re.search(r"dtml\.check\(\"|^## Exercises|^\*\*\d\.\*\*", cell.source, re.M) for cell in kept
     )

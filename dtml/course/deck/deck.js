@@ -3,7 +3,8 @@
 const $ = (selector) => document.querySelector(selector);
 const deck = $("#deck"), main = $("#deck main"), menu = $("dialog");
 const pieces = [...main.children];
-const ROOM = 440; // for text, of the deck's 576 pixels
+const SPACE = 454; // under the heading, of the deck's 576 pixels
+const ROOM = 390; // as much of it as text should fill
 const is = (piece, ...kinds) => kinds.some((kind) => piece?.classList.contains(kind));
 const height = (group) => group.reduce((sum, piece) => sum + piece.offsetHeight, 0);
 
@@ -13,16 +14,14 @@ let held = null; // the slide that the lecturer chose, to be found again after p
 
 // As few slides as will hold a run of text, evenly filled. A formula stays with its sentence.
 function pack(run) {
-  const groups = [];
-  for (const piece of run) {
-    if (is(piece, "joined") && groups.length && height([...groups.at(-1), piece]) < 1.2 * ROOM) groups.at(-1).push(piece);
-    else groups.push([piece]);
-  }
-  const fill = (room) => groups.reduce((pages, group) => {
-    if (pages.length && height([...pages.at(-1), ...group]) <= room) pages.at(-1).push(...group);
-    else pages.push([...group]);
-    return pages;
+  const join = (groups, belongs, limit) => groups.reduce((joined, group) => {
+    if (joined.length && belongs(group[0]) && height([...joined.at(-1), ...group]) <= limit) joined.at(-1).push(...group);
+    else joined.push([...group]);
+    return joined;
   }, []);
+  const announced = join(run.map((piece) => [piece]), (piece) => is(piece, "joined") && !is(piece, "prose"), 1.15 * SPACE);
+  const groups = join(announced, (piece) => is(piece, "joined"), SPACE);
+  const fill = (room) => join(groups, () => true, room);
   let room = ROOM;
   while (room > 100 && fill(room - 20).length === fill(ROOM).length) room -= 20;
   return fill(room);
@@ -32,8 +31,14 @@ function arrange() {
   slides = [];
   let heading, section, question, run = [];
   const add = (layout, shown, more) => slides.push({ layout, heading, section, shown, ...more });
-  const flush = () => pack(run.splice(0)).forEach((shown) => add(is(shown[0], "title") ? "cover" : "text", shown));
   const wanted = pieces.filter((piece) => is(deck, "full") || !is(piece, "aside"));
+  const flush = () => pack(run.splice(0)).forEach((shown) => {
+    // What goes on from a formula, a result or a question has it in sight, if there is space.
+    const before = wanted[wanted.indexOf(shown[0]) - 1];
+    const echoes = is(before, "predict") ? is(shown[0], "output") : is(before, "display", "output") && is(shown[0], "prose");
+    const fits = echoes && (is(before, "predict") || height([before, ...shown]) <= SPACE);
+    add(is(shown[0], "title") ? "cover" : "text", shown, { echo: fits ? before : undefined });
+  });
   for (let i = 0; i < wanted.length; i++) {
     const piece = wanted[i];
     if (is(piece, "title", "section", "heading")) {
@@ -44,7 +49,7 @@ function arrange() {
       question = undefined;
     } else if (is(piece, "predict")) {
       // On a slide of its own first, because an explorer's first frame often gives the answer away.
-      const context = is(run.at(-1), "context") ? [run.pop()] : [];
+      const context = is(run.at(-1), "context") && run.at(-1).offsetHeight < ROOM / 2 ? [run.pop()] : [];
       flush();
       add("question", [...context, (question = piece)]);
     } else if (is(piece, "widget")) {
@@ -75,9 +80,13 @@ function copyOf(heading) {
 
 function show() {
   at = Math.max(0, Math.min(slides.length - 1, at));
-  const { layout, heading, shown, prompts } = slides[at];
+  const { layout, heading, echo, prompts } = slides[at];
+  const shown = echo ? [echo, ...slides[at].shown] : slides[at].shown;
   deck.dataset.layout = layout;
-  for (const piece of pieces) piece.classList.toggle("shown", shown.includes(piece));
+  for (const piece of pieces) {
+    piece.classList.toggle("shown", shown.includes(piece));
+    piece.classList.toggle("echo", piece === echo);
+  }
   $("#deck header").replaceChildren(...copyOf(heading));
   $("#where").replaceChildren(...copyOf(layout === "live" ? heading : pieces.find((piece) => is(piece, "title"))));
   $("#count").textContent = `${at + 1} / ${slides.length}`;
