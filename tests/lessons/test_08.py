@@ -78,7 +78,7 @@ def test_rotation(lesson, first):
 
 
 def test_greed_overlooks_a_pair_of_features(lesson):
-    lesson.says('as in `dtml.gallery("xor")`')
+    lesson.says("as in the gallery's xor problem")
     xor = dtml.gallery("xor")
     assert np.mean([xor.excess_risk(TreeClassifier(2).fit(*xor.sample(200, s))) for s in range(6)]) > 0.1
 

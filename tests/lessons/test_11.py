@@ -106,5 +106,5 @@ def test_bandwidths(lesson, seed):
 
 
 def test_the_kernel_classifier_needs_a_common_scale(lesson):
-    lesson.says("it needs `Standardize` before it")
+    lesson.says("it needs standardized features")
     assert lesson.v.on_wine["standardized"] < lesson.v.on_wine["raw"] / 3
