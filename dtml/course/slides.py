@@ -104,7 +104,7 @@ def _outputs(cell: Cell) -> Iterator[Piece]:
     for output in outputs:
         if output.get("name") == "stdout":  # it arrives in arbitrary parts
             printed += output["text"]
-        elif "name" not in output:
+        elif "name" not in output and output.get("data") != {}:  # a finished progress bar is empty
             if printed.strip():
                 yield Piece("output", cell=cell, data={"text/plain": printed.rstrip()})
             printed = ""
@@ -116,8 +116,13 @@ def _outputs(cell: Cell) -> Iterator[Piece]:
                 yield Piece("widget" if live else "output", cell=cell, data=shown)
 
 
+def _mask(verbatim: re.Match[str]) -> str:
+    """It holds no full stop, but a sentence in brackets ends in one."""
+    return ("." if verbatim[0].endswith(".)") else "").rjust(len(verbatim[0]), "X")
+
+
 def sentences(paragraph: str) -> list[str]:
-    masked = VERBATIM.sub(lambda match: "X" * len(match[0]), paragraph.replace("\n", " "))
+    masked = VERBATIM.sub(_mask, paragraph.replace("\n", " "))
     ends = [match.end() for match in FULL_STOP.finditer(masked)]
     return [paragraph[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True)]
 

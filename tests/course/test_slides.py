@@ -24,7 +24,7 @@ def brief(text):
 
 
 def test_a_full_stop_inside_a_formula_or_code_ends_no_sentence():
-    parts = ["Take $x = 1. Y$ and `a. B`, e.g. Smith's. ", "$k$ is 0.5 (Why? Guess). ", "Is it?"]
+    parts = ["Take $x = 1. Y$ and `a. B`, e.g. Smith's. ", "$k$ is 0.5 (Why? Guess). ", "(No.) ", "Is it?"]
     assert sentences("".join(parts)) == parts
 
 
@@ -88,6 +88,7 @@ def test_each_step_to_try_stands_alone_and_its_answer_is_held_back():
 def test_printed_parts_are_joined_and_warnings_left_out():
     streams = [("stdout", "one "), ("stderr", "a warning"), ("stdout", "line\n")]
     cell = new_code_cell(outputs=[new_output("stream", name=name, text=text) for name, text in streams])
+    cell.outputs.insert(1, new_output("display_data", {}))  # what is left of a progress bar
     assert [piece.data for piece in pieces([cell])] == [{"text/plain": "one line"}]
 
 

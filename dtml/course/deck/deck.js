@@ -12,19 +12,31 @@ let slides = []; // each is { layout, heading, section, shown }, where shown lis
 let at = Math.max(0, parseInt(location.hash.slice(1)) - 1 || 0);
 let held = null; // the slide that the lecturer chose, to be found again after packing anew
 
-// As few slides as will hold a run of text, evenly filled. A formula stays with its sentence.
-function pack(run) {
-  const join = (groups, belongs, limit) => groups.reduce((joined, group) => {
-    if (joined.length && belongs(group[0]) && height([...joined.at(-1), ...group]) <= limit) joined.at(-1).push(...group);
+// Text that goes on from a formula or a result, and the answer to a question, repeat it at the top.
+function echoOf([first], wanted) {
+  const before = wanted[wanted.indexOf(first) - 1];
+  if (is(before, "predict") && is(first, "output")) return before;
+  if (is(before, "display", "output") && is(first, "prose", "context") && before.offsetHeight < SPACE / 2) return before;
+}
+
+// As few slides as will hold a run of text, evenly filled. A formula stays with its sentence, and a list together.
+function pack(run, wanted) {
+  const tall = (group) => height([echoOf(group, wanted), ...group].filter((piece) => piece && !is(piece, "predict")));
+  const join = (groups, belongs) => groups.reduce((joined, group) => {
+    if (joined.length && belongs(joined.at(-1), group)) joined.at(-1).push(...group);
     else joined.push([...group]);
     return joined;
   }, []);
-  const announced = join(run.map((piece) => [piece]), (piece) => is(piece, "joined") && !is(piece, "prose"), 1.15 * SPACE);
-  const groups = join(announced, (piece) => is(piece, "joined"), SPACE);
-  const fill = (room) => join(groups, () => true, room);
+  const within = (room) => (a, b) => tall([...a, ...b]) <= room;
+  if (is(run[0], "title") && height(run) <= 1.1 * SPACE) return [run]; // it has no heading above it
+  let groups = run.map((piece) => [piece]);
+  groups = join(groups, (a, b) => is(a.at(-1), "item") && is(b[0], "item") && within(ROOM)(a, b));
+  groups = join(groups, (a, b) => is(b[0], "joined") && !is(b[0], "prose") && height([...a, ...b]) <= 1.15 * SPACE);
+  groups = join(groups, (a, b) => is(b[0], "joined") && within(SPACE)(a, b));
   let room = ROOM;
-  while (room > 100 && fill(room - 20).length === fill(ROOM).length) room -= 20;
-  return fill(room);
+  while (room > 100 && join(groups, within(room - 20)).length === join(groups, within(ROOM)).length) room -= 20;
+  // A line or two is not worth a slide.
+  return join(join(groups, within(room)), (a, b) => Math.min(height(a), height(b)) < ROOM / 3 && within(SPACE)(a, b));
 }
 
 function arrange() {
@@ -32,12 +44,10 @@ function arrange() {
   let heading, section, question, run = [];
   const add = (layout, shown, more) => slides.push({ layout, heading, section, shown, ...more });
   const wanted = pieces.filter((piece) => is(deck, "full") || !is(piece, "aside"));
-  const flush = () => pack(run.splice(0)).forEach((shown) => {
-    // What goes on from a formula, a result or a question has it in sight, if there is space.
-    const before = wanted[wanted.indexOf(shown[0]) - 1];
-    const echoes = is(before, "predict") ? is(shown[0], "output") : is(before, "display", "output") && is(shown[0], "prose");
-    const fits = echoes && (is(before, "predict") || height([before, ...shown]) <= SPACE);
-    add(is(shown[0], "title") ? "cover" : "text", shown, { echo: fits ? before : undefined });
+  const flush = () => pack(run.splice(0), wanted).forEach((shown) => {
+    const echo = echoOf(shown, wanted);
+    const fits = echo && (is(echo, "predict") || height([echo, ...shown]) <= SPACE);
+    add(is(shown[0], "title") ? "cover" : "text", shown, fits ? { echo } : {});
   });
   for (let i = 0; i < wanted.length; i++) {
     const piece = wanted[i];
@@ -49,7 +59,7 @@ function arrange() {
       question = undefined;
     } else if (is(piece, "predict")) {
       // On a slide of its own first, because an explorer's first frame often gives the answer away.
-      const context = is(run.at(-1), "context") && run.at(-1).offsetHeight < ROOM / 2 ? [run.pop()] : [];
+      const context = is(run.at(-1), "context") && run.at(-1).offsetHeight < 0.55 * SPACE ? [run.pop()] : [];
       flush();
       add("question", [...context, (question = piece)]);
     } else if (is(piece, "widget")) {
