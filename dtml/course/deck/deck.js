@@ -16,12 +16,15 @@ let held = null; // the slide that the lecturer chose, to be found again after p
 function echoOf([first], wanted) {
   const before = wanted[wanted.indexOf(first) - 1];
   if (is(before, "predict") && is(first, "output")) return before;
-  if (is(before, "display", "output") && is(first, "prose", "context") && before.offsetHeight < SPACE / 2) return before;
+  if (is(before, "display", "output") && is(first, "prose", "context")) return before;
 }
 
 // As few slides as will hold a run of text, evenly filled. A formula stays with its sentence, and a list together.
 function pack(run, wanted) {
-  const tall = (group) => height([echoOf(group, wanted), ...group].filter((piece) => piece && !is(piece, "predict")));
+  const tall = (group) => {
+    const echo = echoOf(group, wanted); // a question's height depends on the slide on show, and a large echo can be done without
+    return height(group) + (echo && !is(echo, "predict") && echo.offsetHeight < SPACE / 2 ? echo.offsetHeight : 0);
+  };
   const join = (groups, belongs) => groups.reduce((joined, group) => {
     if (joined.length && belongs(joined.at(-1), group)) joined.at(-1).push(...group);
     else joined.push([...group]);
