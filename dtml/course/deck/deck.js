@@ -3,7 +3,8 @@
 const $ = (selector) => document.querySelector(selector);
 const deck = $("#deck"), main = $("#deck main"), menu = $("dialog");
 const pieces = [...main.children];
-const ROOM = 440; // for text, of the deck's 576 pixels
+const SPACE = 454; // under the heading, of the deck's 576 pixels
+const ROOM = 390; // as much of it as text should fill
 const is = (piece, ...kinds) => kinds.some((kind) => piece?.classList.contains(kind));
 const height = (group) => group.reduce((sum, piece) => sum + piece.offsetHeight, 0);
 
@@ -11,29 +12,46 @@ let slides = []; // each is { layout, heading, section, shown }, where shown lis
 let at = Math.max(0, parseInt(location.hash.slice(1)) - 1 || 0);
 let held = null; // the slide that the lecturer chose, to be found again after packing anew
 
-// As few slides as will hold a run of text, evenly filled. A formula stays with its sentence.
-function pack(run) {
-  const groups = [];
-  for (const piece of run) {
-    if (is(piece, "joined") && groups.length && height([...groups.at(-1), piece]) < 1.2 * ROOM) groups.at(-1).push(piece);
-    else groups.push([piece]);
-  }
-  const fill = (room) => groups.reduce((pages, group) => {
-    if (pages.length && height([...pages.at(-1), ...group]) <= room) pages.at(-1).push(...group);
-    else pages.push([...group]);
-    return pages;
+// Text that goes on from a formula or a result, and the answer to a question, repeat it at the top.
+function echoOf([first], wanted) {
+  const before = wanted[wanted.indexOf(first) - 1];
+  if (is(before, "predict") && is(first, "output")) return before;
+  if (is(before, "display", "output") && is(first, "prose", "context")) return before;
+}
+
+// As few slides as will hold a run of text, evenly filled. A formula stays with its sentence, and a list together.
+function pack(run, wanted) {
+  const tall = (group) => {
+    const echo = echoOf(group, wanted); // a question's height depends on the slide on show, and a large echo can be done without
+    return height(group) + (echo && !is(echo, "predict") && echo.offsetHeight < SPACE / 2 ? echo.offsetHeight : 0);
+  };
+  const join = (groups, belongs) => groups.reduce((joined, group) => {
+    if (joined.length && belongs(joined.at(-1), group)) joined.at(-1).push(...group);
+    else joined.push([...group]);
+    return joined;
   }, []);
+  const within = (room) => (a, b) => tall([...a, ...b]) <= room;
+  if (is(run[0], "title") && height(run) <= 1.1 * SPACE) return [run]; // it has no heading above it
+  let groups = run.map((piece) => [piece]);
+  groups = join(groups, (a, b) => is(a.at(-1), "item") && is(b[0], "item") && within(ROOM)(a, b));
+  groups = join(groups, (a, b) => is(b[0], "joined") && !is(b[0], "prose") && height([...a, ...b]) <= 1.15 * SPACE);
+  groups = join(groups, (a, b) => is(b[0], "joined") && within(SPACE)(a, b));
   let room = ROOM;
-  while (room > 100 && fill(room - 20).length === fill(ROOM).length) room -= 20;
-  return fill(room);
+  while (room > 100 && join(groups, within(room - 20)).length === join(groups, within(ROOM)).length) room -= 20;
+  // A line or two is not worth a slide.
+  return join(join(groups, within(room)), (a, b) => Math.min(height(a), height(b)) < ROOM / 3 && within(SPACE)(a, b));
 }
 
 function arrange() {
   slides = [];
   let heading, section, question, run = [];
   const add = (layout, shown, more) => slides.push({ layout, heading, section, shown, ...more });
-  const flush = () => pack(run.splice(0)).forEach((shown) => add(is(shown[0], "title") ? "cover" : "text", shown));
   const wanted = pieces.filter((piece) => is(deck, "full") || !is(piece, "aside"));
+  const flush = () => pack(run.splice(0), wanted).forEach((shown) => {
+    const echo = echoOf(shown, wanted);
+    const fits = echo && (is(echo, "predict") || height([echo, ...shown]) <= SPACE);
+    add(is(shown[0], "title") ? "cover" : "text", shown, fits ? { echo } : {});
+  });
   for (let i = 0; i < wanted.length; i++) {
     const piece = wanted[i];
     if (is(piece, "title", "section", "heading")) {
@@ -44,7 +62,7 @@ function arrange() {
       question = undefined;
     } else if (is(piece, "predict")) {
       // On a slide of its own first, because an explorer's first frame often gives the answer away.
-      const context = is(run.at(-1), "context") ? [run.pop()] : [];
+      const context = is(run.at(-1), "context") && run.at(-1).offsetHeight < 0.55 * SPACE ? [run.pop()] : [];
       flush();
       add("question", [...context, (question = piece)]);
     } else if (is(piece, "widget")) {
@@ -75,9 +93,13 @@ function copyOf(heading) {
 
 function show() {
   at = Math.max(0, Math.min(slides.length - 1, at));
-  const { layout, heading, shown, prompts } = slides[at];
+  const { layout, heading, echo, prompts } = slides[at];
+  const shown = echo ? [echo, ...slides[at].shown] : slides[at].shown;
   deck.dataset.layout = layout;
-  for (const piece of pieces) piece.classList.toggle("shown", shown.includes(piece));
+  for (const piece of pieces) {
+    piece.classList.toggle("shown", shown.includes(piece));
+    piece.classList.toggle("echo", piece === echo);
+  }
   $("#deck header").replaceChildren(...copyOf(heading));
   $("#where").replaceChildren(...copyOf(layout === "live" ? heading : pieces.find((piece) => is(piece, "title"))));
   $("#count").textContent = `${at + 1} / ${slides.length}`;
