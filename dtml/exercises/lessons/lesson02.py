@@ -112,11 +112,11 @@ EXERCISES = {
             },
         ),
         hints=[
-            "The priors are equal, so say B where its density is higher. Both depend only on ρ² = x₁² + x₂².",
-            "Take logarithms of ¼ exp(−ρ²/8) > exp(−ρ²/2), and solve for ρ².",
+            "The priors are equal, so say B where its density is higher. Both depend only on R² = x₁² + x₂².",
+            "Take logarithms of ¼ exp(−R²/8) > exp(−R²/2), and solve for R².",
         ],
         why="""
-            B is likelier where −ln 4 − ρ²/8 > −ρ²/2, that is, where ρ² > (8/3) ln 4 = 3.70. The boundary is a
+            B is likelier where −ln 4 − R²/8 > −R²/2, that is, where R² > (8/3) ln 4 = 3.70. The boundary is a
             circle: with unequal variances the squares no longer cancel. Classes with the same mean can
             still be told apart.
         """,
