@@ -101,7 +101,7 @@ def test_the_learning_curve_of_a_mean_follows_its_formula():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda h: dtml.cross_val_risk(type(h), (X, Y)), "with brackets"),
+        (lambda h: dtml.cross_val_risk(type(h), (X, Y)), "Add brackets"),
         (lambda h: dtml.cross_val_risk(h, WAVE), "Use a regressor"),
         (lambda h: dtml.cross_val_risk(h, (X, Y), "five"), "folds must be"),
         (lambda h: dtml.cross_val_risk(h, (X, Y), [([0, 1], [1, 2])]), "also holds out"),

@@ -47,5 +47,5 @@ def test_ties_missing_cells_and_bad_input():
     assert ForwardSelection(Pipeline([dtml.Impute(), KNNClassifier()])).fit(X, y).selected_.tolist() == [0, 1]
     with pytest.raises(ValueError, match="only 3 columns"):
         ForwardSelection(KNNClassifier(), 4).fit(X, y)
-    with pytest.raises(TypeError, match="with brackets"):
+    with pytest.raises(TypeError, match="Add brackets"):
         ForwardSelection(KNNClassifier).fit(X, y)
