@@ -1,6 +1,6 @@
 """How a notebook declares a control, and the widget that each declaration becomes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal
@@ -117,9 +117,13 @@ class ClickedPoints(ipywidgets.HBox):  # type: ignore[misc]
         self.value = (*self.value, (x, y, self.brush.value if self.labels else None))
 
 
-def _buttons(values: tuple[Any, ...], label: str, width: str = "initial") -> Any:
-    options = [(str(value), value) for value in values]
-    style = {"description_width": width}
+def _switch(value: Any) -> str:
+    return ("on" if value else "off") if isinstance(value, bool) else str(value)
+
+
+def _buttons(values: tuple[Any, ...], label: str, name: Callable[[Any], str] = str) -> Any:
+    options = [(name(value), value) for value in values]
+    style = {"description_width": "initial"}
     if len(values) > 4 or sum(len(text) for text, _ in options) > 32:
         return ipywidgets.Dropdown(options=options, description=label, style=style)
     return ipywidgets.ToggleButtons(
@@ -162,7 +166,7 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
     elif control.numeric and len(values) > 1:
         widget = ipywidgets.SelectionSlider(options=[(f"{value:g}", value) for value in values], **look)
     else:
-        widget = _buttons(values, label)
+        widget = _buttons(values, label, _switch)
         widget.layout.margin = "2px 24px 2px 2px"
     middle = values[len(values) // 2 if control.numeric else 0]
     start = middle if control.start is None and None not in values else control.start

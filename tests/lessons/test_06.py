@@ -138,3 +138,11 @@ def test_the_remarks_at_the_end(lesson):
         for cost in (1, 10)
     ]
     assert lost[1] < lost[0] / 2
+
+
+def test_the_exercise_on_routes_agrees_with_the_lessons_own_code(lesson):
+    X, y = np.array([[2.0], [3], [4], [5], [6], [7], [8], [25]]), np.repeat(["healthy", "ill"], 4)
+    lesson.says("2, 3, 4 and 5", "6, 7, 8 and 25")
+    bells, threshold = lesson.v.generative(X, y)[1], lesson.v.direct(X, y)[1]
+    assert bells([[7.49], [7.51]]).tolist() == ["healthy", "ill"]
+    assert dtml.check("06.routes", [7.5, np.sum(bells(X) != y), np.sum(threshold(X) != y)])

@@ -43,7 +43,7 @@ def test_the_staircase(lesson):
 def test_by_hand_equals_dtml(lesson):
     v = after(lesson, "lstsq", "def derivatives")
     assert_allclose(np.linalg.lstsq(v.A, v.y, rcond=None)[0], weights(v.squares))
-    lesson.says("five jumps from $w = 0$ are enough for three decimals")
+    lesson.says("five jumps from $w = 0$", "to three decimals")
     assert_allclose(v.w, weights(v.logistic), atol=4e-4)
     v = after(lesson, "shuffle=False")
     assert_allclose(v.w, weights(v.perceptron))

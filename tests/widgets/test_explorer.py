@@ -241,3 +241,13 @@ def test_memory_levels_off_over_a_thousand_frames():
 def test_bad_input_is_named(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make()
+
+
+def test_a_switch_reads_off_and_on_but_a_class_keeps_its_name():
+    def draw(ax, centred=False, added=()):
+        return repr(centred)
+
+    explorer = Explorer(draw, centred=[False, True], added=clicks([False, True]))
+    explorer.controls["centred"].label = "on"
+    assert explorer.caption == "True"
+    assert explorer.controls["added"].brush.label == "False"

@@ -127,4 +127,31 @@ EXERCISES = {
                     return np.where((X[:, 0] > self.threshold) == self.above, "B", "A")
         """,
     ),
+    "routes": Exercise(
+        Value(
+            [7.5, 2, 0],
+            tolerance=1e-3,
+            mistakes={
+                "That threshold is the direct route's. The bells sit on the classes' means.": [5.5, 0, 0],
+                "Count the ill patients whose marker is below the threshold.": [7.5, 1, 0],
+                "Give numbers of patients, not shares.": [7.5, 0.25, 0],
+                "The direct route tries every threshold. One of them parts the two groups.": [7.5, 2, 2],
+            },
+        ),
+        hints=[
+            "The likeliest bells sit on the means of the two groups.",
+            "Two bells of equal width and share cross halfway between their means.",
+        ],
+        why="""
+            The means are 3.5 and 11.5, so the bells cross at 7.5, and the ill patients at 6 and 7 are called
+            healthy. Any threshold between 5 and 6 makes no mistake. The patient at 25 is the easiest of all
+            to call, yet moves the generative rule the most, since a bell must explain where patients lie.
+        """,
+        code="""
+            healthy, ill = np.array([2, 3, 4, 5]), np.array([6, 7, 8, 25])
+            wrong = lambda t: np.sum(healthy > t) + np.sum(ill <= t)
+            crossing = (healthy.mean() + ill.mean()) / 2
+            routes_on_eight = [crossing, wrong(crossing), min(map(wrong, [*healthy, *ill]))]
+        """,
+    ),
 }
