@@ -14,7 +14,7 @@ from dtml.plots.images import images
 from dtml.plots.linear import class_scores, hyperplane, residuals, surface
 from dtml.plots.locality import cuts, links, search
 from dtml.plots.margins import boundary
-from dtml.plots.multilabel import vector_risks
+from dtml.plots.multilabel import vector_risks, vector_tree
 from dtml.plots.penalties import constraint, weight_paths
 from dtml.plots.points import points
 from dtml.plots.ranking import roc
@@ -70,6 +70,7 @@ __all__ = [
     "surface",
     "tree",
     "vector_risks",
+    "vector_tree",
     "weight_paths",
     "weighted_sample",
 ]

@@ -119,15 +119,21 @@ def test_the_score_of_the_prior_is_eta(lesson):
 @pytest.mark.parametrize("seed", range(2))
 def test_each_filter_has_its_blind_spot(lesson, seed):
     lesson.says("fewer than 800", "holds its own", "catches almost none", "collapses", "blinded by neither")
+    lesson.says("only the Fisher kernel calls spam", "Give somebody your number")
     sms = lesson.v.sms
     old, new, _ = dtml.split(sms.rows(np.unique(sms.text, return_index=True)[1]), [0.15, 0.2, 0.65], seed)
-    spam, errors, caught = new.text[new.y == "spam"], [], []
+    spam, errors, caught, honest = new.text[new.y == "spam"], [], [], []
     for model in lesson.v.filters.values():
         model = dtml.clone(model).fit(old.text, old.y) if seed else model
         errors.append(1 - model.score(new.text, new.y))
         tricked = ([re.sub(cut, "", text) for text in spam] for cut in lesson.v.tricks.values())
         caught.append([np.mean(model.predict(texts) == "spam") for texts in tricked])
+        honest.append(model.predict(["my new number is 07700 900123"])[0])
     words, runs, fisher = caught
     assert len(old) < 800
     assert errors[2] < min(errors[:2]) + 0.01
     assert max(words[1], fisher[2]) < 0.05 < 0.25 < min(runs[1:]) < max(runs[1:]) < runs[0]
+    assert honest == ["ham", "ham", "spam"]
+    if not seed:
+        shown = [lesson.numbers(3, trick=trick) for trick in lesson.v.tricks]
+        assert np.array_equal(shown, np.round(100 * np.transpose(caught)))

@@ -67,9 +67,33 @@ def test_dependence_pays_under_subset_and_f_only(lesson, seed):
     assert excess[1][1, 0] > 2 * excess[1][2, 0] > 0.04
 
 
+def test_greedy_depends_on_the_order_and_the_leaves_do_not(lesson):
+    v = lesson.v
+    lesson.says("the same probabilities in every order", "only when the deer comes last", "three leaves")
+    chains = [v.wood(questions, inference="greedy") for questions in v.sequences]
+    for chain in chains:
+        assert_allclose(chain.predict_joint(v.blur)[0], [0.2, 0.4, 0.3, 0, 0.1, 0, 0, 0], atol=1e-12)
+    assert [v.text(chain.predict(v.blur)[0]) for chain in chains] == ["010", "010", "001"]
+    assert [questions.endswith("deer") for questions in v.sequences] == [False, False, True]
+
+
+def test_how_often_sampling_misses_the_mode(lesson):
+    v = lesson.v
+    lesson.says("Ten walks miss the mode about half of the time", "A thousand almost never do, in any order")
+    for questions in v.sequences:
+        few, many = ([v.sample_walks(questions, n, seed) for seed in range(100)] for n in (10, 1000))
+        assert 0.35 < np.mean([best != "001" for _, best in few]) < 0.6
+        assert {best for _, best in many} == {"001"}
+        assert_allclose(
+            np.mean([[*ends.values()] for ends, _ in many], axis=0), [0.2, 0.4, 0.3, 0.1], atol=0.01
+        )
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_three_kinds_of_inference(lesson, seed):
-    lesson.says("200 walks comes close", "the worst under every loss", "well behind binary relevance")
+    lesson.says(
+        "200 walks comes close", "the worst of the three under every loss", "well behind binary relevance"
+    )
     problem = lesson.v.problem
     sample = problem.sample(1000, seed)
     chain = dtml.ClassifierChain(random_state=seed).fit(*sample)
