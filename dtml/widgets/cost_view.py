@@ -45,7 +45,9 @@ def explore_costs(result: Comparison, folds: Any = 5, progress: bool = False) ->
         said = out_of_fold(result.models[names[0]], result.train, folds, progress=progress)
         draw, labels = _for_amounts(names[0], loss, y, said)
     sliders = {key: Control("choice", FACTORS, text, 1, literal=True) for key, text in labels.items()}
-    return Explorer(draw, **sliders)
+    presets = {f"last cost × {factor}": {list(labels)[-1]: factor} for factor in (1.5, 10)}
+    presets["all costs × 3"] = dict.fromkeys(labels, 3)
+    return Explorer(draw, **{"presets": presets, **sliders})
 
 
 def _for_classes(name: str, typed: LossMatrix, y: Array, p: Array) -> View:

@@ -182,7 +182,8 @@ class StandardView:
         low = min(0.0, costs.matrix.min()) if costs else 0.0
         span = constant - low or 1.0
         highest = curve.test[:, 2 if floor is None else 0].max()  # an estimate's interval needs room too
-        peak = float(np.clip((highest - low) / span, 0.05, 2))  # in the best constant's risks
+        most = np.inf if costs else 2  # a regressor's risk can explode, and flatten the rest of its curve
+        peak = float(np.clip((highest - low) / span, 0.05, most))  # in the best constant's risks
         self._headroom = self._headroom or 1.3 * peak  # set by the first curve
         height = max(max(self._headroom, 1.03 * peak) * span, 1.7 * ((floor or low) - low))
         steps = ROUND_NUMBERS * 10 ** np.floor(np.log10(height))

@@ -98,6 +98,14 @@ def test_cost_sliders_agree_with_refitting_at_the_new_costs():
     assert f"{np.mean(said != result.train.y):.3g} adapted" in explorer.caption
 
 
+def test_tripling_every_cost_changes_no_decision():
+    explorer = dtml.explore_costs(dtml.compare(dtml.load("iris"), [dtml.NaiveBayes()]))
+    risk = float(explorer.caption.split()[-2])
+    explorer.set(**explorer.presets["all costs × 3"])
+    assert explorer.caption.startswith("0% of the decisions change")
+    assert float(explorer.caption.split()[-2]) == pytest.approx(3 * risk, rel=0.01)
+
+
 def test_cost_sliders_shift_amounts_to_a_quantile():
     data = dtml.load("iris")
     data = replace(data.select(*data.feature_names[1:]), y=data.X[:, 0])

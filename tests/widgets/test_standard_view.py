@@ -181,6 +181,12 @@ def test_the_risk_axis_has_room_for_the_interval():
     assert band.get_paths()[0].vertices[:, 1].max() <= ax.get_ylim()[1]
 
 
+def test_a_classifier_far_worse_than_a_constant_stays_on_the_chart():
+    explorer = explore(KNNClassifier(k=1), on=LINE, k=range(1, 9), costs=True)
+    explorer.set(cost_b_a=10)
+    assert 1 < numbers(explorer)[1] < explorer._canvas.axes[1].get_ylim()[1]
+
+
 def test_the_fits_that_are_kept_are_bounded():
     explorer = explore(LinearRegression(), on=dtml.CurveProblem(), n=range(5, 500))
     for n in range(100, 130):
