@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, label_array
-from dtml.base.models import check_learner, role
+from dtml.base.models import role
 from dtml.base.progress import with_progress
 from dtml.decision.losses import own_loss
 from dtml.evaluation.candidates import as_grid, combinations, try_all
@@ -194,7 +194,9 @@ def _fit(learner: Any, sample: Sample) -> Any:
 
 
 def _check(learner: Any, problem: Any, samples: Any, least: int) -> list[Sample]:
-    check_learner(learner)
+    # Not `check_learner`: a fit is used as a rule, which may be a callable with no `predict`.
+    if isinstance(learner, type) or not hasattr(learner, "fit"):
+        raise TypeError(f"learner must be an object that has `fit`, like KNNRegressor(), not {learner!r}.")
     if not isinstance(problem, Problem):
         raise TypeError(
             f"This needs the true distribution, such as a CurveProblem, but problem is a "

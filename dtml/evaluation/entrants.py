@@ -9,7 +9,7 @@ from dtml.base.checks import Array
 from dtml.base.models import check_learner, clone
 from dtml.decision.losses import as_regression_loss
 from dtml.evaluation.grid_search import GridSearch
-from dtml.features.pipeline import Pipeline, last_step
+from dtml.features.pipeline import Pipeline
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 from dtml.features.text import BagOfWords
 from dtml.learners.boosting import GradientBoostingClassifier, GradientBoostingRegressor
@@ -66,7 +66,7 @@ def as_entrants(learners: Any) -> dict[str, Entrant]:
             entry = entry.learner, entry.grid
         learner, grid = entry if isinstance(entry, tuple) and len(entry) == 2 else (entry, {})
         check_learner(learner)
-        kind = type(last_step(learner)).__name__
+        kind = type(learner.steps[-1] if isinstance(learner, Pipeline) else learner).__name__
         name = str(key) if isinstance(learners, Mapping) else f"{kind} {key}" if kind in entrants else kind
         if name == CONSTANT:
             raise ValueError(f"The name {CONSTANT!r} is taken by the baseline. Choose another.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from dtml.base.checks import Array
 from dtml.decision.losses import as_loss_matrix
-from dtml.features.pipeline import Pipeline, last_step
+from dtml.features.pipeline import Pipeline
 from dtml.features.preprocessing import Impute, OneHot, Standardize
 from dtml.learners.rule_lists import RuleListClassifier
 from dtml.learners.trees import TreeClassifier, TreeRegressor
@@ -56,7 +56,7 @@ class TreeText:
     """What each node of a fitted tree asks, and what it would answer. See `tree_rules` for the arguments."""
 
     def __init__(self, model: Any, names: Any = None) -> None:
-        self.learner = last_step(model)
+        self.learner = _learner(model)
         if not isinstance(self.learner, TreeClassifier | TreeRegressor):
             raise TypeError(f"This needs a TreeClassifier or a TreeRegressor, not {self.learner!r}.")
         self.features = _features(model, names)
@@ -78,6 +78,11 @@ class TreeText:
         """The weight of each class in the node, or of all its examples if the outcome is a number."""
         shares = self.tree.value[node] if self.loss else [1]
         return [rounded(share * self.tree.weight[node], 3) for share in shares]
+
+
+def _learner(model: Any) -> Any:
+    """Not `last_step`: `_features` cannot undo the steps of an inner pipeline, so that must be refused."""
+    return model.steps[-1] if isinstance(model, Pipeline) else model
 
 
 def _features(model: Any, names: Any) -> list[_Feature]:
@@ -134,7 +139,7 @@ def tree_rules(model: Any, names: Any = None) -> str:
     if dose ≤ 3: no  (2 no, 0 yes)
     if dose > 3: yes  (0 no, 1 yes)
     """
-    if isinstance(learner := last_step(model), RuleListClassifier):
+    if isinstance(learner := _learner(model), RuleListClassifier):
         return _rule_list(learner, _features(model, names))
     text = TreeText(model, names)
     tree, is_leaf = text.tree, text.tree.is_leaf

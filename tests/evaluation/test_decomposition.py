@@ -186,6 +186,19 @@ class Blank(Shrunk):
         return np.full(len(X), np.nan)
 
 
+def test_a_fit_may_be_a_callable_without_predict():
+    class Mean:
+        def fit(self, X, y):
+            self.mean = y.mean()
+
+        def __call__(self, X):
+            return np.full(len(X), self.mean)
+
+    samples = draws(WAVE, 25, 5)
+    variance = np.var([y.mean() for _, y in samples])
+    assert dtml.bias_variance(Mean(), WAVE, samples).variance == pytest.approx(variance)
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [

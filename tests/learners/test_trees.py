@@ -205,3 +205,10 @@ def test_rules_refuse_what_they_cannot_name():
         tree_rules(dtml.KNNClassifier())
     with pytest.raises(ValueError, match="fitted on 2"):
         tree_rules(TreeClassifier().fit(SHOP.X, SHOP.y), ["year"])
+
+
+def test_an_inner_pipeline_is_refused_and_not_read_in_scaled_units():
+    inner = dtml.Pipeline([dtml.Standardize(), dtml.TreeClassifier()])
+    model = dtml.Pipeline([dtml.Impute(), inner]).fit([[100], [200], [300], [400]], list("aabb"))
+    with pytest.raises(TypeError, match="not Pipeline"):
+        dtml.tree_rules(model)
