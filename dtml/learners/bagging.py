@@ -7,7 +7,7 @@ predicted by the models that never saw it. The mean loss of those predictions is
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -45,7 +45,6 @@ def vote_error(m: int, error: float) -> float:
 class Ensemble(Estimator, ABC):
     """An average of members. Each has its own random numbers, so the first m are the ensemble of size m."""
 
-    _size: ClassVar[str]  # the keyword for the number of members
     random_state: Seed
 
     @abstractmethod
@@ -56,7 +55,8 @@ class Ensemble(Estimator, ABC):
         self, X: Array, y: Array, weights: Array, *, bootstrap: bool = True
     ) -> list[np.random.Generator]:
         """Set `bags_`, how often each member drew each row. Returns the members' generators."""
-        size, n = check_count(self._size, getattr(self, self._size)), len(X)
+        keyword = self._paths[0]  # the number of members comes first
+        size, n = check_count(keyword, getattr(self, keyword)), len(X)
         generators = as_generator(self.random_state).spawn(size)
         self.bags_ = np.ones((size, n), dtype=np.uint8)
         if bootstrap:
@@ -104,7 +104,6 @@ class Ensemble(Estimator, ABC):
 
 class _Bagging(Ensemble):
     _paths = ("n_models",)
-    _size = "n_models"
     learner: Any
     progress: bool
 

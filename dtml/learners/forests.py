@@ -30,7 +30,6 @@ Rotation = list[tuple[Array, Array]]  # for each group, its features and their n
 
 class _Forest(Ensemble):
     _paths = ("n_trees", "max_depth")
-    _size = "n_trees"
     n_trees: int
     max_features: int | str | None
     max_depth: int | None

@@ -47,7 +47,7 @@ def explore_costs(result: Comparison, folds: Any = 5, progress: bool = False) ->
     sliders = {key: Control("choice", FACTORS, text, 1, literal=True) for key, text in labels.items()}
     presets = {f"last cost × {factor}": {list(labels)[-1]: factor} for factor in (1.5, 10)}
     presets["all costs × 3"] = dict.fromkeys(labels, 3)
-    return Explorer(draw, **{"presets": presets, **sliders})
+    return Explorer(draw, presets=presets, **sliders)
 
 
 def _for_classes(name: str, typed: LossMatrix, y: Array, p: Array) -> View:

@@ -113,17 +113,17 @@ def draw_risks(
     names = ["training risk", "held-out risk" if floor is None else "true risk"]
     style = looks(names)
     ax.set_ylim(axes["ylim"])
-    curve = curve.through(*now) if fresh else curve
-    for name, risks, risk in zip(
-        names, (curve.training, curve.test[:, 0]), (now[1], now[2].mean), strict=True
-    ):
+    x, training, test = now
+    curve = curve.through(x, training, test) if fresh else curve
+    lines = curve.training, curve.test[:, 0]
+    for name, risks, risk in zip(names, lines, (training, test.mean), strict=True):
         colour = style[name]["color"]
         ax.plot([], [], **style[name])  # the legend keeps its colours while the curve is grey
         ax.plot(
             curve.x, risks, color=colour if fresh else pale(GREY, 0.5), linestyle=style[name]["linestyle"]
         )
-        dot(ax, now[0], risk, colour)
-    ax.axvline(now[0], **GUIDE)
+        dot(ax, x, risk, colour)
+    ax.axvline(x, **GUIDE)
     if floor is None:
         band = pale(WINE if fresh else GREY, 0.18)
         ax.fill_between(curve.x, curve.test[:, 1], curve.test[:, 2], color=band, linewidth=0)
