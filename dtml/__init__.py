@@ -40,7 +40,8 @@ if TYPE_CHECKING:  # Python skips these, and `__getattr__` carries each out when
     from dtml.evaluation.f1 import f1_score, f1_threshold
     from dtml.evaluation.forward_selection import ForwardSelection
     from dtml.evaluation.grid_search import GridSearch
-    from dtml.evaluation.held_out import RiskEstimate, confusion_table, cost_table, held_out_risk
+    from dtml.evaluation.held_out import confusion_table, cost_table, held_out_risk
+    from dtml.evaluation.intervals import RiskEstimate
     from dtml.evaluation.reliability import reliability_table
     from dtml.evaluation.splits import k_fold, leave_one_out, split
     from dtml.evaluation.true_roc import true_roc

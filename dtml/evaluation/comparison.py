@@ -36,7 +36,8 @@ from dtml.evaluation.entrants import (
     usual_learners,
 )
 from dtml.evaluation.grid_search import GridSearch, describe
-from dtml.evaluation.held_out import RiskEstimate, mean_loss
+from dtml.evaluation.held_out import mean_loss
+from dtml.evaluation.intervals import RiskEstimate
 from dtml.evaluation.splits import as_pair, deal, take
 
 FEWEST_ROWS = 10

@@ -27,7 +27,8 @@ from dtml.decision.losses import (
 )
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import for_all_classes
-from dtml.evaluation.held_out import Judge, RiskEstimate, is_multi_label, mean_loss, predictions_of
+from dtml.evaluation.held_out import Judge, is_multi_label, mean_loss, predictions_of
+from dtml.evaluation.intervals import RiskEstimate
 from dtml.evaluation.splits import Fold, as_pair, deal, k_fold, take
 
 

@@ -1,6 +1,5 @@
 """The average loss on rows that a model has not seen, and how far it can be trusted."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,25 +19,10 @@ from dtml.decision.losses import (
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import MultiLabelLoss
 from dtml.decision.rules import apply_label_rule, apply_rule
+from dtml.evaluation.intervals import RiskEstimate, estimate_mean
 from dtml.evaluation.splits import as_inputs
 
 Judge = Loss | MultiLabelLoss
-
-
-@dataclass(frozen=True)
-class RiskEstimate:
-    """An average loss, with an approximate 95% confidence interval for the true risk."""
-
-    mean: float
-    low: float
-    high: float
-
-    def __format__(self, spec: str) -> str:
-        spec = spec or ".3f"
-        return f"{self.mean:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
-
-    def __repr__(self) -> str:
-        return format(self)
 
 
 def held_out_risk(model: Any, X: Any, y: Any, loss: Any = None) -> RiskEstimate:
@@ -136,21 +120,3 @@ def _predicts_numbers(model: Any, labels: Array, predictions: Array) -> bool:
     numeric = labels.dtype.kind in "iuf" and predictions.dtype.kind in "iuf"
     fractional = predictions.dtype.kind == "f" and not np.isin(predictions, labels).all()
     return role(model) is None and numeric and (holds_measurements(labels) or fractional)
-
-
-def estimate_mean(losses: Array, counts: Array, *, bounded: bool = False) -> RiskEstimate:
-    """Mean ± 1.96 standard errors, where each loss occurred `counts` times.
-
-    `bounded` says that `losses` includes the least and the greatest possible. Two imaginary examples are
-    then added at each extreme, as by Agresti and Coull, so that luck cannot shrink the interval to a point.
-    """
-    losses, counts = losses.ravel(), counts.ravel()
-    mean = float(np.average(losses, weights=counts))
-    least, most = (losses.min(), losses.max()) if bounded else (0.0, np.inf)
-    if bounded:
-        losses, counts = np.append(losses, [least, most]), np.append(counts, [2, 2])
-    n, centre = counts.sum(), np.average(losses, weights=counts)
-    half = 1.96 * np.sqrt(counts @ (losses - centre) ** 2 / (n * (n - 1))) if n > 1 else np.inf
-    return RiskEstimate(
-        mean, float(max(least, min(mean, centre - half))), float(min(most, max(mean, centre + half)))
-    )

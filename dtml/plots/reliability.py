@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from dtml.evaluation.held_out import estimate_mean
+from dtml.evaluation.intervals import estimate_mean
 from dtml.evaluation.reliability import reliability_table
 from dtml.plots.style import GREY, WINE, finish, pale
 

@@ -10,7 +10,7 @@ from dtml.base.checks import Array, label_array
 from dtml.datasets.dataset import Dataset
 from dtml.decision.losses import Loss, as_regression_loss
 from dtml.decision.matrix import LossMatrix, positions
-from dtml.evaluation.held_out import RiskEstimate, estimate_mean
+from dtml.evaluation.intervals import RiskEstimate, estimate_mean
 from dtml.evaluation.splits import split
 from dtml.features.pipeline import Pipeline, prepared
 from dtml.plots.classes import grid

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from dtml.base.checks import Array
 from dtml.decision.matrix import LossMatrix
-from dtml.evaluation.held_out import RiskEstimate
+from dtml.evaluation.intervals import RiskEstimate
 from dtml.plots.charts import dot
 from dtml.plots.classes import bayes_boundary, fill_regions, frame, posterior_lines, sample
 from dtml.plots.decisions import decision_table

@@ -13,7 +13,7 @@ from dtml.base.models import clone, has_path
 from dtml.decision.losses import as_regression_loss, own_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule, for_all_classes
-from dtml.evaluation.held_out import RiskEstimate, estimate_mean
+from dtml.evaluation.intervals import RiskEstimate, estimate_mean
 from dtml.widgets.arena import Arena, Points, Trial
 
 CURVE_POINTS = 25  # where each one costs a fit
