@@ -20,11 +20,12 @@ from dtml.datasets.numerals import PLAIN
 FORMULA = re.compile(r"\s*[-+=@].", re.DOTALL)
 
 
-def save_decisions(path: Any, data: Dataset, decisions: Any) -> Path:
+def save_decisions(path: Any, data: Dataset, decisions: Any, about: Mapping[str, Any] | None = None) -> Path:
     """Write a row for each row of `data`: its cells as they were in its file, and then its decision.
 
     `path` ends in .xlsx or .csv. `decisions` has one entry a row, or is a dict of such columns by name. No
     file is ever replaced: if the name is taken, a number is added to it. The path that was used is returned.
+    In a workbook, `about` becomes a second sheet of names and values, below the name of the file of `data`.
 
     Text stays text. In a CSV file that takes an apostrophe before anything like =1+1.
     """
@@ -38,7 +39,10 @@ def save_decisions(path: Any, data: Dataset, decisions: Any) -> Path:
     for name, values in decisions.items() if isinstance(decisions, Mapping) else [("decision", decisions)]:
         columns.append((str(name), one_per_row(label_array(values), len(data), repr(name)).tolist()))
     rows = [distinct_names(name for name, _ in columns), *zip(*(cells for _, cells in columns), strict=True)]
-    content = _workbook(rows) if path.suffix.lower() == ".xlsx" else _text(rows, data)
+    sheets = {"decisions": rows}
+    if about is not None:
+        sheets["about"] = [("source file", data.name), *about.items()]
+    content = _workbook(sheets) if path.suffix.lower() == ".xlsx" else _text(rows, data)
 
     for copy in count(1):
         free = path if copy == 1 else path.with_stem(f"{path.stem} ({copy})")
@@ -88,15 +92,14 @@ def _text(rows: list[Any], data: Dataset) -> bytes:
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel guesses another encoding
 
 
-def _workbook(rows: list[Any]) -> bytes:
+def _workbook(sheets: Mapping[str, list[Any]]) -> bytes:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-    if len(rows) > 1_048_576 or len(rows[0]) > 16_384:
+    if any(len(rows) > 1_048_576 or len(rows[0]) > 16_384 for rows in sheets.values()):
         raise ValueError("That is more than a sheet can hold. Save it as .csv.")
     book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("decisions")
 
     def written(value: Any) -> Any:
         if isinstance(value, int) or (isinstance(value, float) and np.isfinite(value)):
@@ -106,8 +109,10 @@ def _workbook(rows: list[Any]) -> bytes:
         cell.data_type = "s"  # openpyxl would take =1+1 for a formula
         return cell if text else None
 
-    for row in rows:
-        sheet.append(list(map(written, row)))
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(list(map(written, row)))
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()

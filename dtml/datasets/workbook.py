@@ -37,10 +37,10 @@ def workbook_grid(content: bytes, sheet: str | None) -> Grid:
     sizes = {title: sum(len(row) - row.count("") for row in grid.rows) for title, grid in grids.items()}
     if not any(sizes.values()):
         return Grid()
-    chosen = max(sizes, key=sizes.__getitem__)
+    chosen = "decisions" if list(sizes) == ["decisions", "about"] else max(sizes, key=sizes.__getitem__)
     grid = grids[chosen]
     if others := [title for title in sizes if sizes[title] and title != chosen]:
-        grid.notes.insert(0, f"Read the fullest sheet, {chosen!r}. For {listing(others)}, set sheet=.")
+        grid.notes.insert(0, f"Read the sheet {chosen!r}. For {listing(others)}, set sheet=.")
     if uncalculated:
         grid.notes.append(
             "Some formulas have no stored result, and count as empty. Open and save the workbook to get them."

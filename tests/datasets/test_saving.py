@@ -55,3 +55,13 @@ def test_a_refusal_leaves_no_file(tmp_path, name, decisions, message):
     with pytest.raises((ValueError, FileNotFoundError), match=message):
         save_decisions(tmp_path / name, rows(), decisions)
     assert not list(tmp_path.iterdir())
+
+
+def test_about_is_a_second_sheet_and_the_decisions_still_read_back(tmp_path):
+    about = {"target": "=y", "learner": "ridge", "promised risk": 0.25, "rows": 6}
+    path = save_decisions(tmp_path / "a.xlsx", rows().rows([0, 1]), ["u", "v"], about)
+    assert list(openpyxl.load_workbook(path).worksheets[1].values) == [
+        ("source file", "table"),
+        *about.items(),
+    ]
+    assert read_table(path).y.tolist() == ["u", "v"]  # though the other sheet is fuller
