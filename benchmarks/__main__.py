@@ -18,6 +18,7 @@ MEASURES = {
     "reading": "time and peak memory of read_table, and its time to refuse a file",
     "imports": "import dtml against import numpy",
     "lessons": "Run All, for each lesson",
+    "coverage": "how often the 95% interval holds the true risk",
 }
 
 if __name__ == "__main__":

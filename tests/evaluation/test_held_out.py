@@ -35,7 +35,8 @@ def test_by_hand():
     assert held_out_risk(lambda X: said, np.zeros((4, 1)), y).mean == 0.5
     assert held_out_risk(lambda X: said, np.zeros((4, 1)), y, dtml.load("german_credit").loss).mean == 1.5
     estimate = held_out_risk(lambda X: 0.0, np.zeros((50, 1)), np.arange(50.0), "absolute")
-    assert (estimate.mean, estimate.high) == pytest.approx((24.5, 24.5 + 1.96 * stats.sem(np.arange(50))))
+    high = 24.5 + stats.t.ppf(0.975, 49) * stats.sem(np.arange(50))
+    assert (estimate.mean, estimate.high) == pytest.approx((24.5, high), rel=1e-4)
 
 
 def test_no_mistakes_does_not_mean_certainty():
