@@ -1,7 +1,7 @@
 """The two panels of the standard view."""
 
 from bisect import bisect
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -97,7 +97,7 @@ class Curve:
         return Curve(
             [*self.x[:at], x, *self.x[at:]],
             np.insert(self.training, at, training),
-            np.insert(self.test, at, astuple(test), axis=0),
+            np.insert(self.test, at, (test.mean, test.low, test.high), axis=0),
         )
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -163,7 +163,8 @@ class StandardView:
         if self._curve is None or (study.finished and self._curve[0] != key):
             fits = [study.fit_at(value) for value in study.curve]
             training = np.array([fit.risk("train", costs).mean for fit in fits])
-            test = np.array([astuple(fit.risk("test", costs)) for fit in fits])
+            risks = [fit.risk("test", costs) for fit in fits]
+            test = np.array([(risk.mean, risk.low, risk.high) for risk in risks])
             self._curve = key, Curve(study.curve, training, test)
         return self._curve[1]
 
