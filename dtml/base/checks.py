@@ -12,7 +12,7 @@ Array = NDArray[Any]
 Seed = int | np.random.Generator | None
 
 
-def as_numbers(values: Any, name: str, *, allow_nan: bool = False) -> Array:
+def as_numbers(values: Any, name: str, *, allow_nan: bool = False, allow_inf: bool = False) -> Array:
     """A float array of any shape, with finite entries."""
     try:
         raw = np.asarray(values)
@@ -24,6 +24,8 @@ def as_numbers(values: Any, name: str, *, allow_nan: bool = False) -> Array:
         raw = np.array(numbers).reshape(cells.shape)
     array = raw.astype(float, copy=False)
     bad = np.isinf(array) if allow_nan else ~np.isfinite(array)
+    if allow_inf:
+        bad &= np.isnan(array)
     if bad.any():
         where = np.argwhere(np.atleast_1d(bad))[0].tolist()
         if np.isnan(array[bad][0]):

@@ -21,5 +21,6 @@ def first_least(risks: Array) -> int:
 
 def midway(low: Any, high: Any) -> Array:
     """A threshold t with low ≤ t < high. Between adjacent floats, the middle may round up to `high`."""
-    middle = low / 2 + high / 2
+    with np.errstate(invalid="ignore"):  # −inf and inf have no middle
+        middle = low / 2 + high / 2
     return np.asarray(np.where(middle < high, middle, low))

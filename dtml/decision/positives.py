@@ -9,8 +9,8 @@ from dtml.base.checks import Array, as_labels, as_numbers, check_choice, holds_m
 
 
 def scored_labels(y: Any, scores: Any, name: str = "scores") -> tuple[Array, Array]:
-    """A label and a number for each row."""
-    array = as_numbers(scores, name)
+    """A label and a number for each row. It may be infinite, as the log-odds of a certainty are."""
+    array = as_numbers(scores, name, allow_inf=True)
     if array.size == 0 or array.shape[1:] not in ((), (1,)):
         raise ValueError(
             f"{name} needs one number for each row, but its shape is {array.shape}. "

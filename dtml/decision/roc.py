@@ -28,11 +28,14 @@ class ROC:
     Calling `score > thresholds[k]` positive catches the share `tpr[k]` of the positives, and `fpr[k]` of
     the negatives. The thresholds fall from inf to −inf, midway between the scores. `prior` is the share of
     the class `positive`, which is one of `classes`.
+
+    No threshold lies below a score of −inf. If there is one, the last point, (1, 1), is not `reachable`.
     """
 
     fpr: Array
     tpr: Array
     thresholds: Array
+    reachable: Array
     prior: float
     classes: tuple[Any, ...]
     positive: Any
@@ -52,7 +55,7 @@ class ROC:
         (true_negative, false_positive), (false_negative, true_positive) = self._costs(loss)
         alpha, beta = false_positive - true_negative, false_negative - true_positive
         extra = (1 - r) * alpha * self.fpr + r * beta * (1 - self.tpr)
-        k = np.argmax(extra <= extra.min() + 1e-12 * np.abs(extra).max())
+        k = np.argmax(self.reachable & (extra <= extra[self.reachable].min() + 1e-12 * np.abs(extra).max()))
         risk = extra[k] + (1 - r) * true_negative + r * true_positive
         return OperatingPoint(*map(float, (self.thresholds[k], self.fpr[k], self.tpr[k], risk)))
 
@@ -69,7 +72,11 @@ class ROC:
                 corners.pop()
             corners.append(k)
         return replace(
-            self, fpr=self.fpr[corners], tpr=self.tpr[corners], thresholds=self.thresholds[corners]
+            self,
+            fpr=self.fpr[corners],
+            tpr=self.tpr[corners],
+            thresholds=self.thresholds[corners],
+            reachable=self.reachable[corners],
         )
 
     def cost_curve(self, c: Any) -> Array:
@@ -155,6 +162,7 @@ def sweep(scores: Array, negatives: Array, positives: Array, classes: tuple[Any,
         fpr=false / false[-1],
         tpr=true / true[-1],
         thresholds=np.concatenate([[np.inf], middles[::-1], [-np.inf]]),
+        reachable=np.append(np.ones(len(levels), dtype=bool), levels[0] > -np.inf),
         prior=float(true[-1] / (true[-1] + false[-1])),
         classes=classes,
         positive=positive,

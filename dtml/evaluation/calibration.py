@@ -24,7 +24,8 @@ from dtml.learners.logistic import LogisticRegression
 from dtml.learners.supervised import PlugInClassifier, signed_targets
 from dtml.learners.svm import SVM
 
-CERTAIN = 745.0  # stands in for infinite log-odds: exp(−745) is the least positive float
+CERTAIN = np.finfo(float).max / 2  # stands in for an infinite score, so that scores can be subtracted
+FAR = 100  # a score this many times the usual size only says "certain"
 
 
 class CalibratedClassifier(PlugInClassifier):
@@ -34,10 +35,10 @@ class CalibratedClassifier(PlugInClassifier):
     fitted to those scores: a sigmoid if `method` is "platt", or any rising curve if it is "isotonic". New
     rows are scored by `model_`, the learner fitted on all the rows.
 
-    The score is `decision_function`, or failing that `predict_proba`. None for `learner` is an SVM. X goes
-    to the learner as it is, so that may be a pipeline. With more than two classes, each gets a curve against
-    the rest, and the results are scaled to sum to 1. This is scikit-learn's CalibratedClassifierCV with
-    ensemble=False.
+    The score is `decision_function`, or failing that the log-odds of `predict_proba`. None for `learner` is
+    an SVM. X goes to the learner as it is, so that may be a pipeline. With more than two classes the
+    log-odds are preferred, each class gets a curve against the rest, and the results are scaled to sum to 1.
+    On a decision function, this is scikit-learn's CalibratedClassifierCV with ensemble=False.
     """
 
     def __init__(
@@ -111,28 +112,56 @@ class _Platt:
 
     Of N positives, each counts as (N + 1) / (N + 2) of a positive, and likewise for the negatives. So the
     slope stays finite even if the scores separate the classes.
+
+    One infinite or far-out score would flatten the sigmoid for all the others. So scores are cut off at
+    ±`limit`: of several places just beyond the ordinary scores, the one that gives the best fit.
     """
 
     def __init__(self, scores: Array, positive: Array, weights: Array) -> None:
         doubt = 1 / (np.where(positive, weights @ positive, weights @ ~positive) + 2)
-        self.sigmoid = LogisticRegression(lam=0).fit(
-            np.tile(scores, 2)[:, None],
-            np.append(positive, ~positive),
-            np.append(weights * (1 - doubt), weights * doubt),
+        labels, shares = np.append(positive, ~positive), np.append(weights * (1 - doubt), weights * doubt)
+        self.unit = max(_usual_size(scores[positive]), _usual_size(scores[~positive])) or 1.0
+        z = self._in_units(np.tile(scores, 2))
+        ordinary = np.abs(z) < FAR
+        limits = (
+            [np.inf] if ordinary.all() else np.abs(z[ordinary]).max(initial=1) * np.geomspace(1.1, 30, 12)
         )
 
+        fits = []
+        for limit in limits:
+            column = z.clip(-limit, limit)[:, None]
+            sigmoid = LogisticRegression(lam=0).fit(column, labels, shares)
+            margins = np.where(labels, 1, -1) * sigmoid.decision_function(column)
+            fits.append((shares @ np.logaddexp(0, -margins), limit, sigmoid))
+        _, self.limit, self.sigmoid = min(fits, key=lambda fit: fit[0])
+
     def __call__(self, scores: Array) -> Array:
-        return self.sigmoid.predict_proba(scores[:, None])[:, 1]
+        return self.sigmoid.predict_proba(self._in_units(scores).clip(-self.limit, self.limit)[:, None])[:, 1]
+
+    def _in_units(self, scores: Array) -> Array:
+        with np.errstate(over="ignore"):
+            return np.asarray(np.clip(scores / self.unit, -1e100, 1e100))
+
+
+def _usual_size(scores: Array) -> float:
+    """The median of the distinct finite sizes, or 0 if there are none."""
+    sizes = np.unique(np.abs(scores))
+    sizes = sizes[(sizes > 0) & (sizes < np.inf)]
+    return float(sizes[(len(sizes) - 1) // 2]) if len(sizes) else 0.0
 
 
 class _Isotonic:
     """The isotonic fit, with straight lines between the scores that it saw, and flat beyond them."""
 
     def __init__(self, scores: Array, positive: Array, weights: Array) -> None:
-        self.scores, self.shares = isotonic(scores, positive, weights)
+        self.scores, self.shares = isotonic(scores.clip(-CERTAIN, CERTAIN), positive, weights)
 
     def __call__(self, scores: Array) -> Array:
-        return np.asarray(np.interp(scores, self.scores, self.shares))
+        # np.interp would work out each line's slope, which overflows between tiny scores.
+        scores = scores.clip(self.scores[0], self.scores[-1])
+        left, right = np.searchsorted(self.scores, scores, "right") - 1, np.searchsorted(self.scores, scores)
+        way = (scores - self.scores[left]) / np.where(left < right, self.scores[right] - self.scores[left], 1)
+        return np.asarray(self.shares[left] + way * (self.shares[right] - self.shares[left]))
 
 
 CURVES: dict[str, type[_Platt | _Isotonic]] = {"platt": _Platt, "isotonic": _Isotonic}
@@ -152,9 +181,23 @@ def _as_scorer(learner: Any) -> Any:
 
 def _scores(model: Any, X: Any, classes: int) -> Array:
     """A column for each class, but with two classes only the second's."""
-    said = model.decision_function(X) if hasattr(model, "decision_function") else model.predict_proba(X)
-    finite = np.nan_to_num(np.asarray(said, dtype=float), nan=np.nan, posinf=CERTAIN, neginf=-CERTAIN)
-    scores = as_numbers(finite, "The learner's scores").reshape(len(finite), -1)
+    # Of more than two classes, a decision function need not set each against the rest, as log-odds do.
+    by_odds = hasattr(model, "predict_proba") and (classes > 2 or not hasattr(model, "decision_function"))
+    said = model.predict_proba(X) if by_odds else model.decision_function(X)
+    scores = as_numbers(said, "The learner's scores", allow_inf=True).reshape(len(said), -1)
     if scores.shape[1] not in (classes, 1 if classes == 2 else classes):
         raise ValueError(f"The learner gave {scores.shape[1]} scores a row. It needs one for each class.")
+    if by_odds:
+        scores = _log_odds(scores)
     return scores[:, -1:] if classes == 2 else scores
+
+
+def _log_odds(p: Array) -> Array:
+    """log(p / (1 − p)), where 1 − p is the sum of the other columns: near p = 1, subtracting would give 0."""
+    if (outside := (p < -1e-6) | (p > 1 + 1e-6)).any():
+        raise ValueError(f"The learner's predict_proba must give probabilities, but gave {p[outside][0]:g}.")
+    p = p.clip(0, 1)
+    rest = p @ (1 - np.eye(p.shape[1])) if p.shape[1] > 1 else 1 - p
+    with np.errstate(divide="ignore", invalid="ignore"):
+        odds = np.where(p > 0, np.log(p) - np.log(rest), -np.inf)
+    return odds.round(10)  # equal probabilities must stay tied, however their sums were rounded

@@ -56,5 +56,5 @@ def f1_threshold(y: Any, scores: Any, *, positive: Any = None, sample_weight: An
 
     curve = sweep(values, weights * ~truly, weights * truly, (False, True), True)
     found, alarms = curve.prior * curve.tpr, (1 - curve.prior) * curve.fpr
-    f1 = 2 * found / (curve.prior + found + alarms)
+    f1 = np.where(curve.reachable, 2 * found / (curve.prior + found + alarms), 0)
     return float(curve.thresholds[np.argmax(f1 >= f1.max() * (1 - 1e-12))])

@@ -40,11 +40,11 @@ def true_roc(problem: DiscreteProblem, score: Any = None, *, positive: Any = Non
 def _scores(score: Any, X: Array, positive: Any) -> Array:
     methods = [name for name in ("predict_proba", "decision_function") if hasattr(score, name)]
     if isinstance(score, type) or not methods:
-        return as_numbers(apply_rule(score, X), "The scores")
+        return as_numbers(apply_rule(score, X), "The scores", allow_inf=True)
 
     # With two classes the decision function is better, since probabilities round to 1 and then tie.
     binary = len(getattr(score, "classes_", ())) == 2
-    answers = as_numbers(getattr(score, methods[-1 if binary else 0])(X), "The scores")
+    answers = as_numbers(getattr(score, methods[-1 if binary else 0])(X), "The scores", allow_inf=True)
     columns = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
     if not hasattr(score, "classes_"):
         raise TypeError(

@@ -15,7 +15,7 @@ def isotonic(x: Any, y: Any, sample_weight: Any = None) -> tuple[Array, Array]:
     >>> isotonic([1, 2, 3, 4], [0, 1, 0, 1])[1].tolist()
     [0.0, 0.5, 0.5, 1.0]
     """
-    x = as_numbers(x, "x")
+    x = as_numbers(x, "x", allow_inf=True)
     if x.size == 0 or x.shape[1:] not in ((), (1,)):
         raise ValueError(f"x needs one number for each row, but its shape is {x.shape}.")
     y, weights = one_per_row(as_numbers(y, "y"), x.size, "y"), as_weights(sample_weight, x.size)
