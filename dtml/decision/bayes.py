@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, as_probabilities, label_array
-from dtml.decision.losses import as_loss_matrix, as_regression_loss, is_regression_loss
+from dtml.base.rounding import first_least
+from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import MultiLabelLoss
 from dtml.decision.regression import RegressionLoss
@@ -24,8 +25,8 @@ def conditional_risk(values: Any, probabilities: Any, loss: Any, prediction: Any
 def bayes_action(values: Any, probabilities: Any, loss: Any) -> Any:
     """The prediction of least expected loss, when the outcome takes `values` with `probabilities`.
 
-    The built-in losses are minimized exactly. A function loss(y_true, y_pred) is minimized by a search
-    between the least and the greatest value, or among the values if they are not numbers.
+    The built-in losses are minimized exactly. A function loss(y_true, y_pred) is minimized by a search,
+    which is among the values if they are not numbers.
 
     >>> bayes_action([0, 0.3, 1], [0.28, 0.30, 0.42], "absolute")
     0.3
@@ -33,27 +34,14 @@ def bayes_action(values: Any, probabilities: Any, loss: Any) -> Any:
     outcomes, p = _distribution(values, probabilities, loss)
     if isinstance(loss, LossMatrix):
         return loss.for_outcomes(outcomes).decide(p)
-
-    def best_of(candidates: Array) -> int:
-        with np.errstate(all="ignore"):  # log loss, for one, is undefined at the ends of the range
-            risks = np.array([conditional_risk(outcomes, p, loss, candidate) for candidate in candidates])
+    if outcomes.dtype.kind not in "iuf" and not (
+        isinstance(loss, RegressionLoss) or loss in ("squared", "absolute")
+    ):
+        risks = np.array([conditional_risk(outcomes, p, loss, candidate) for candidate in outcomes])
         if not np.isfinite(risks).any():
             raise ValueError("The loss is NaN or infinite for every prediction. Check its formula.")
-        risks[np.isnan(risks)] = np.inf
-        return int(np.argmax(risks <= risks.min() + 1e-14 * abs(risks.min())))
-
-    if outcomes.dtype.kind not in "iuf" and not is_regression_loss(loss):
-        return outcomes.tolist()[best_of(outcomes)]
-    if isinstance(loss, RegressionLoss) or not callable(loss):
-        return float(as_regression_loss(loss).minimizer(as_numbers(outcomes, "values"), p))
-    # The values stay among the candidates, since many losses have a kink or a jump exactly there.
-    low, high = outcomes.min(), outcomes.max()
-    for _ in range(6):
-        on_values = outcomes[(low <= outcomes) & (outcomes <= high)]
-        candidates = np.concatenate([np.unique(on_values), np.linspace(low, high, 101)])
-        best, step = candidates[best_of(candidates)], (high - low) / 100
-        low, high = max(low, best - step), min(high, best + step)
-    return float(best)
+        return outcomes.tolist()[first_least(np.where(np.isnan(risks), np.inf, risks))]
+    return float(as_regression_loss(loss).minimizer(as_numbers(outcomes, "values"), p))
 
 
 def value_of_information(joint: Any, loss: Any) -> float:

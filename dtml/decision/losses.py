@@ -1,13 +1,14 @@
 """From the ways in which a user may give a loss to the object that the code works with."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from dtml.base.checks import check_choice, show
 from dtml.base.models import role
+from dtml.decision.custom import CustomLoss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import HammingLoss, MultiLabelLoss
-from dtml.decision.regression import AbsoluteLoss, RegressionLoss, SquaredLoss, ZeroOneLoss
+from dtml.decision.regression import AbsoluteLoss, PinballLoss, RegressionLoss, SquaredLoss, ZeroOneLoss
 
 Loss = LossMatrix | RegressionLoss
 
@@ -15,18 +16,22 @@ BY_NAME = {"squared": SquaredLoss(), "absolute": AbsoluteLoss(), "zero_one": Zer
 
 
 def as_regression_loss(loss: Any) -> RegressionLoss:
-    """A name or a RegressionLoss. None is squared loss."""
+    """A name, one of the built-in losses, or any function of (y, ŷ). None is squared loss."""
     if loss is None:
         return SquaredLoss()
-    if isinstance(loss, RegressionLoss):
-        return loss
-    if not isinstance(loss, str):
+    if isinstance(loss, str):
+        check_choice("loss", loss, BY_NAME)
+        return BY_NAME[loss]
+    if type(loss) in (SquaredLoss, AbsoluteLoss, PinballLoss, ZeroOneLoss, CustomLoss):
+        return cast(RegressionLoss, loss)  # not a subclass: it may be another loss than the closed forms' one
+    if isinstance(loss, type):
+        raise TypeError(f"loss must be an object, not its class. Add brackets: {loss.__name__}().")
+    if not is_regression_loss(loss):
         raise TypeError(
-            "For a real outcome, loss must be 'squared', 'absolute', a PinballLoss or a ZeroOneLoss, "
-            f"but it is {show(loss)}."
+            "For a real outcome, loss must be 'squared', 'absolute', a PinballLoss, a ZeroOneLoss or a "
+            f"function of (y, ŷ), but it is {show(loss)}."
         )
-    check_choice("loss", loss, BY_NAME)
-    return BY_NAME[loss]
+    return CustomLoss(loss)
 
 
 def as_loss_matrix(loss: Any, outcomes: Iterable[Any]) -> LossMatrix:
@@ -63,14 +68,14 @@ def is_regression_loss(loss: Any) -> bool:
     if isinstance(loss, str):
         check_choice("loss", loss, BY_NAME)
         return loss != "zero_one"
-    return isinstance(loss, RegressionLoss)
+    return callable(loss) and not isinstance(loss, LossMatrix | MultiLabelLoss)
 
 
 def own_loss(model: Any) -> Loss | MultiLabelLoss | None:
     """The loss that a model decides by, with every name filled in, or None if it names none."""
     loss = getattr(model, "loss", None)
     if role(model) == "regressor" and not isinstance(loss, RegressionLoss):
-        return BY_NAME.get(str(loss), SquaredLoss())
+        return as_regression_loss(loss) if callable(loss) else BY_NAME.get(str(loss), SquaredLoss())
     if isinstance(loss, str):
         # Other libraries use this attribute for a training loss, such as "hinge".
         return BY_NAME[loss] if loss in ("squared", "absolute") else None

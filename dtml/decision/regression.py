@@ -10,26 +10,27 @@ from dtml.base.checks import Array, as_numbers, check_number
 
 
 class RegressionLoss(ABC):
-    """A loss ℓ(y, ŷ) that depends on the error y − ŷ alone."""
-
-    def __call__(self, y_true: Any, y_pred: Any) -> Array:
-        """The loss of each prediction. The arguments broadcast."""
-        return self._of_error(as_numbers(y_true, "y_true") - as_numbers(y_pred, "y_pred"))
+    """A loss ℓ(y, ŷ) for a real outcome."""
 
     @abstractmethod
-    def _of_error(self, error: Array) -> Array: ...
+    def __call__(self, y_true: Any, y_pred: Any) -> Array:
+        """The loss of each prediction. The arguments broadcast."""
 
     @abstractmethod
     def minimizer(self, values: Array, weights: Array) -> Array:
         """The ŷ of least Σᵢ weightᵢ ℓ(valueᵢ, ŷ). Shapes (n,) and (..., n) -> (...)."""
+
+    def best_shift(self, y: Array, predictions: Array, weights: Array) -> float:
+        """The c of least Σᵢ weightᵢ ℓ(yᵢ, predictionᵢ + c). The losses below depend on y − ŷ alone."""
+        return float(self.minimizer(y - predictions, weights))
 
 
 @dataclass(frozen=True)
 class SquaredLoss(RegressionLoss):
     """(y − ŷ)². It asks for the mean."""
 
-    def _of_error(self, error: Array) -> Array:
-        return error**2
+    def __call__(self, y_true: Any, y_pred: Any) -> Array:
+        return _error(y_true, y_pred) ** 2
 
     def minimizer(self, values: Array, weights: Array) -> Array:
         return np.asarray(weights @ values / weights.sum(axis=-1))
@@ -39,8 +40,8 @@ class SquaredLoss(RegressionLoss):
 class AbsoluteLoss(RegressionLoss):
     """|y − ŷ|. It asks for the median: the lowest one, where several are equally good."""
 
-    def _of_error(self, error: Array) -> Array:
-        return np.asarray(np.abs(error))
+    def __call__(self, y_true: Any, y_pred: Any) -> Array:
+        return np.asarray(np.abs(_error(y_true, y_pred)))
 
     def minimizer(self, values: Array, weights: Array) -> Array:
         return _quantile(values, weights, 0.5)
@@ -48,15 +49,25 @@ class AbsoluteLoss(RegressionLoss):
 
 @dataclass(frozen=True)
 class PinballLoss(RegressionLoss):
-    """τ for each unit that ŷ is too low, 1 − τ for each unit too high. It asks for the τ-quantile."""
+    """τ for each unit that ŷ is too low, 1 − τ for each unit too high. It asks for the τ-quantile.
+
+    `scale` multiplies it. If a unit too low costs β and one too high α, use PinballLoss(β / (α + β), α + β).
+    """
 
     tau: float
+    scale: float = 1
 
     def __post_init__(self) -> None:
         check_number("tau", self.tau, 0, 1, strict=True)
+        check_number("scale", self.scale, 0, strict=True)
 
-    def _of_error(self, error: Array) -> Array:
-        return np.asarray(np.maximum(self.tau * error, (self.tau - 1) * error))
+    def __call__(self, y_true: Any, y_pred: Any) -> Array:
+        error = _error(y_true, y_pred)
+        return np.asarray(self.scale * np.maximum(self.tau * error, (self.tau - 1) * error))
+
+    def __repr__(self) -> str:
+        scale = "" if self.scale == 1 else f", scale={self.scale}"
+        return f"{type(self).__name__}(tau={self.tau}{scale})"
 
     def minimizer(self, values: Array, weights: Array) -> Array:
         return _quantile(values, weights, self.tau)
@@ -75,8 +86,8 @@ class ZeroOneLoss(RegressionLoss):
     def _reach(self) -> float:
         return self.tolerance * (1 + 1e-9)  # a miss by exactly the tolerance is a hit, however it rounds
 
-    def _of_error(self, error: Array) -> Array:
-        return np.asarray(np.abs(error) > self._reach, dtype=float)
+    def __call__(self, y_true: Any, y_pred: Any) -> Array:
+        return np.asarray(np.abs(_error(y_true, y_pred)) > self._reach, dtype=float)
 
     def minimizer(self, values: Array, weights: Array) -> Array:
         # Start a window of width 2 · tolerance at each value, and aim at the middle of the fullest.
@@ -87,6 +98,10 @@ class ZeroOneLoss(RegressionLoss):
         inside = up_to[..., last] - up_to + weights
         first = np.argmax(inside >= inside.max(axis=-1, keepdims=True) * (1 - 1e-10), axis=-1)
         return np.asarray((values[first] + values[last[first]]) / 2)
+
+
+def _error(y_true: Any, y_pred: Any) -> Array:
+    return np.asarray(as_numbers(y_true, "y_true") - as_numbers(y_pred, "y_pred"))
 
 
 def _quantile(values: Array, weights: Array, tau: float) -> Array:

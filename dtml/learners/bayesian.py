@@ -9,6 +9,7 @@ import numpy as np
 from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
 from dtml.base.estimator import FitWarning
 from dtml.base.memory import MOST_FLOATS
+from dtml.decision.custom import CustomLoss
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import PinballLoss
 from dtml.learners.least_squares import trimmed_svd
@@ -92,8 +93,11 @@ class BayesianLinearRegression(Regressor):
         return mean, np.sqrt(self.noise_sd_**2 + (root**2).sum(axis=1))
 
     def predict(self, X: Any) -> Array:
-        """The Bayes action. A Gaussian's mean is its median and its mode, so only pinball loss moves it."""
+        """The Bayes action under `predictive`. A Gaussian's mean is also its median and its mode."""
         loss = as_regression_loss(self.loss)
+        if isinstance(loss, CustomLoss):
+            (mean, sd), z = self.predictive(X), np.linspace(-5, 5, 101)
+            return loss.minimizer(mean[:, None] + sd[:, None] * z, np.exp(-(z**2) / 2))
         if not isinstance(loss, PinballLoss):
             return np.asarray((self._new_features(X) - self._x_mean) @ self.coef_ + self._y_mean)
         from statistics import NormalDist  # slow to import

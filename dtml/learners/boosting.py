@@ -14,11 +14,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, check_count, check_number, show
+from dtml.base.checks import Array, check_count, check_number
 from dtml.base.estimator import Estimator, FitWarning
 from dtml.base.progress import with_progress
+from dtml.base.rounding import first_least
 from dtml.decision.losses import as_loss_matrix, as_regression_loss
-from dtml.decision.regression import AbsoluteLoss, PinballLoss, RegressionLoss, SquaredLoss
+from dtml.decision.regression import AbsoluteLoss, RegressionLoss, SquaredLoss
 from dtml.learners.cuts import TIE, Columns
 from dtml.learners.growing import Tree, grow
 from dtml.learners.logistic import softmax
@@ -236,8 +237,10 @@ class GradientBoostingClassifier(_Boosting, PlugInClassifier):
 class GradientBoostingRegressor(_Boosting, Regressor):
     """Minimize Σᵢ ℓ(yᵢ, f(xᵢ)) greedily, where f is a sum of trees.
 
-    `loss` is "squared", "absolute" or a PinballLoss. Each round fits a regression tree to the loss's negative
-    gradient. Each leaf then takes the step that is best for its examples, times `learning_rate`.
+    `loss` is "squared", "absolute", a PinballLoss or any function of (y, ŷ). Each round fits a regression
+    tree to the loss's negative gradient. Each leaf then takes the step that is best for its examples, times
+    `learning_rate`. A gradient may tell only which side a prediction is on, and not how far off it is, so a
+    second tree is fitted to the errors themselves, and the one that lowers the loss more is kept.
     scikit-learn's `n_estimators` is `n_rounds`.
     """
 
@@ -258,23 +261,23 @@ class GradientBoostingRegressor(_Boosting, Regressor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_settings()
         loss = as_regression_loss(self.loss)
-        if not isinstance(loss, SquaredLoss | AbsoluteLoss | PinballLoss):
-            raise ValueError(
-                f"Boosting follows the loss's gradient, and {show(self.loss)} has none to follow. "
-                "Use 'squared', 'absolute' or a PinballLoss."
-            )
         X, y, weights = self._fit_sample(X, y, sample_weight)
         columns = Columns(X)
         self._start, self._trees = np.atleast_1d(loss.minimizer(y, weights)), []
 
-        errors = y - self._start
+        f = np.repeat(self._start, len(y))
         for _ in self._rounds():
-            residuals = _negative_gradient(loss, errors, weights)
-            tree = grow(columns, residuals, weights, "variance", self.max_depth)
-            leaf = tree.leaves(columns.X)
-            for i in np.flatnonzero(tree.is_leaf):
-                tree.value[i] = self.learning_rate * loss.minimizer(errors[leaf == i], weights[leaf == i])
-            errors = errors - tree.value[leaf]
+            targets = [y - f] if loss == SquaredLoss() else [_negative_gradient(loss, y, f, weights), y - f]
+            trees = [grow(columns, target, weights, "variance", self.max_depth) for target in targets]
+            for tree in trees:
+                leaf = tree.leaves(columns.X)
+                for i in np.flatnonzero(tree.is_leaf):
+                    rows = leaf == i
+                    tree.value[i] = loss.best_shift(y[rows], f[rows], weights[rows])
+            risks = [weights @ loss(y, f + tree.predict(columns.X)) for tree in trees]
+            tree = trees[first_least(np.array(risks))]
+            tree.value = self.learning_rate * tree.value
+            f = f + tree.predict(columns.X)
             self._trees.append([tree])
         return self
 
@@ -285,15 +288,8 @@ class GradientBoostingRegressor(_Boosting, Regressor):
         return scores[:, 0].copy()
 
 
-def _negative_gradient(loss: RegressionLoss, errors: Array, weights: Array) -> Array:
-    """−∂ℓ/∂ŷ, given the errors y − ŷ. At a corner of the loss it is taken to be 0."""
-    if isinstance(loss, SquaredLoss):
-        return 2 * errors
-    # Shortened steps creep towards a corner and never arrive. An error's sign would then never change, and
-    # the same tree would be grown for ever. So a hundredth of the median error counts as having arrived.
-    # That lets deeper trees go on. Stumps can still stall, as scikit-learn's do.
-    typical = AbsoluteLoss().minimizer(np.abs(errors), weights)
-    errors = np.where(np.abs(errors) < typical / 100, 0, errors)
-    if isinstance(loss, PinballLoss):
-        return np.asarray(loss.tau * (errors > 0) - (1 - loss.tau) * (errors < 0))
-    return np.asarray(np.sign(errors))
+def _negative_gradient(loss: RegressionLoss, y: Array, f: Array, weights: Array) -> Array:
+    """−∂ℓ/∂f, as the slope across a hundredth of the median error. A smaller error has the slope 0."""
+    # Shortened steps creep towards a corner of the loss and never arrive, so the slope would never change.
+    h = AbsoluteLoss().minimizer(np.abs(y - f), weights) / 100 or np.abs(y - f).max() / 100 or 1e-9
+    return np.where(np.abs(y - f) < h, 0, (loss(y, f - h) - loss(y, f + h)) / (2 * h))

@@ -108,7 +108,7 @@ class HistogramRegressor(Regressor):
 
         Σ ℓ(yᵢ, ŷ) over the cell  +  smoothing · the mean of ℓ(yᵢ, ŷ) over the whole sample,
 
-    so an empty cell gets the best constant, `constant_`. `loss` is "squared", "absolute" or a PinballLoss,
+    so an empty cell gets the best constant, `constant_`. `loss` is a name, a PinballLoss or a function,
     and a new one needs a new fit. The grid is regular, random or given, as in HistogramClassifier. `values_`
     has a prediction for each of `cells_`. Smoothing a median or a quantile takes a pass over the sample for
     each occupied cell.

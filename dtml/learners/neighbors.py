@@ -206,7 +206,7 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
 class KNNRegressor(_Neighbors, Regressor):
     """Predict what would have lost least on the k nearest examples: their mean, median or a quantile.
 
-    `loss` is "squared", "absolute" or a PinballLoss. The other keywords are as in KNNClassifier.
+    `loss` is a name, a PinballLoss or a function. The other keywords are as in KNNClassifier.
     """
 
     def __init__(

@@ -92,7 +92,7 @@ class TreeClassifier(_SingleTree, PlugInClassifier):
 class TreeRegressor(_SingleTree, Regressor):
     """Predict what would have lost least in the leaf of x: its examples' mean, median or a quantile.
 
-    `loss` is "squared", "absolute" or a PinballLoss. Under any of them the cuts reduce the variance, which
+    `loss` is a name, a PinballLoss or a function. Under any of them the cuts reduce the variance, which
     is the only `criterion`. `max_depth` and `min_leaf` are as in TreeClassifier.
     """
 

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, check_choice, check_number
+from dtml.base.memory import blocks
+from dtml.decision.custom import CustomLoss
 from dtml.decision.losses import as_regression_loss
-from dtml.decision.regression import AbsoluteLoss, PinballLoss, RegressionLoss, SquaredLoss, ZeroOneLoss
+from dtml.decision.regression import PinballLoss, RegressionLoss, SquaredLoss, ZeroOneLoss
 from dtml.decision.rules import apply_rule
 from dtml.problems.noise import NOISES
 from dtml.problems.problem import Problem, as_bounds
@@ -26,8 +28,8 @@ class CurveProblem(Problem):
     `noise` is "gaussian", "skewed" or "heavy_tailed". Each has mean 0 and variance 1, so the three
     agree under squared loss and differ under the others.
 
-    Conditional risks and the Bayes risk are closed forms. A model's risk averages them over 8,192 evenly
-    spaced inputs. docs/true-risk.md gives its accuracy.
+    Conditional risks are closed forms under the built-in losses, and sums over the noise under any other.
+    A model's risk averages them over 8,192 evenly spaced inputs. docs/true-risk.md gives its accuracy.
     """
 
     feature_names = ("x",)
@@ -62,8 +64,6 @@ class CurveProblem(Problem):
 
     def resolve_loss(self, loss: Any = None) -> RegressionLoss:
         resolved = as_regression_loss(loss)
-        if not isinstance(resolved, SquaredLoss | AbsoluteLoss | PinballLoss | ZeroOneLoss):
-            raise TypeError(f"A CurveProblem knows its risks under the built-in losses only, not {loss!r}.")
         if resolved == ZeroOneLoss(0):
             raise ValueError(
                 "No prediction hits a continuous outcome exactly, so zero-one loss needs a tolerance: "
@@ -74,6 +74,12 @@ class CurveProblem(Problem):
     def conditional_risk(self, X: Any, predictions: Any, loss: Any = None) -> Array:
         loss, noise, mean = self.resolve_loss(loss), self._noise, self.mean(X)
         a = (as_numbers(apply_rule(lambda _: predictions, mean), "predictions") - mean) / self.sd
+        if isinstance(loss, CustomLoss):
+            (errors, mass), rows = noise.nodes, blocks(len(a), 256)
+            risks = [
+                loss(mean[i, None] + self.sd * errors, (mean + self.sd * a)[i, None]) @ mass for i in rows
+            ]
+            return np.concatenate(risks)
         if isinstance(loss, SquaredLoss):
             return np.asarray(self.sd**2 * (1 + a**2))
         if isinstance(loss, ZeroOneLoss):
@@ -82,11 +88,16 @@ class CurveProblem(Problem):
         too_low = noise.upper_mean(a) - a * (1 - noise.below(a))  # E max(ε − a, 0)
         too_high = too_low + a  # E max(a − ε, 0), since E ε = 0
         if isinstance(loss, PinballLoss):
-            return np.asarray(self.sd * (loss.tau * too_low + (1 - loss.tau) * too_high))
+            return np.asarray(loss.scale * self.sd * (loss.tau * too_low + (1 - loss.tau) * too_high))
         return np.asarray(self.sd * (too_low + too_high))
 
     def bayes_predict(self, X: Any, loss: Any = None) -> Array:
         loss, noise = self.resolve_loss(loss), self._noise
+        if isinstance(loss, CustomLoss):
+            # The best prediction depends on x only through the mean, so search at some means and interpolate.
+            (errors, mass), mean = noise.nodes, self.mean(X)
+            some = np.unique(np.quantile(mean, np.linspace(0, 1, 33), method="nearest"))
+            return np.interp(mean, some, [loss.minimizer(m + self.sd * errors, mass) for m in some])
         if isinstance(loss, SquaredLoss):
             a = 0.0
         elif isinstance(loss, ZeroOneLoss):

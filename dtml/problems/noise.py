@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,14 @@ class Noise(ABC):
     @abstractmethod
     def upper_mean(self, a: Array) -> Array:
         """E[ε; ε > a], the integral of ε · density from a upwards."""
+
+    @cached_property
+    def nodes(self) -> tuple[Array, Array]:
+        """For a loss with no closed form: the mean of ε in each of up to 800 slices, and their masses."""
+        edges = 0.5 * np.sinh(np.linspace(-5.5, 5.5, 801))  # narrow in the middle, and out to ±61
+        mass, total = np.diff(self.below(edges)), -np.diff(self.upper_mean(edges))
+        kept = mass > 1e-11
+        return total[kept] / mass[kept], mass[kept] / mass[kept].sum()
 
 
 class Gaussian(Noise):

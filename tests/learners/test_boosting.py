@@ -6,7 +6,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dtml
 from dtml import AdaBoost, FitWarning, GradientBoostingClassifier, GradientBoostingRegressor
-from dtml.learners.boosting import _negative_gradient
 from dtml.learners.trees import TreeRegressor
 
 QUERIES = np.random.default_rng(9).normal(size=(100, 2))
@@ -73,20 +72,21 @@ def test_small_and_large_trees_predict_as_a_single_tree_does(depth):
     assert_allclose(GradientBoostingRegressor(1, 1, depth).fit(X, y).predict(QUERIES), expected)
 
 
-@pytest.mark.parametrize("loss", LOSSES)
-def test_gradients_equal_finite_differences(loss):
-    y, f = QUERIES[np.abs(QUERIES @ [1, -1]) > 0.05].T  # away from the corner
-    expected = (loss(y, f - 1e-6) - loss(y, f + 1e-6)) / 2e-6
-    assert_allclose(_negative_gradient(loss, y - f, np.ones(len(y))), expected, atol=1e-6)
+@pytest.mark.parametrize(("tau", "z"), [(0.01, -2.326), (0.05, -1.645), (0.95, 1.645), (0.99, 2.326)])
+@pytest.mark.parametrize("depth", [1, 2])
+def test_an_extreme_quantile_follows_the_data(tau, z, depth):
+    rng = np.random.default_rng(1)
+    x, at = rng.uniform(0, 10, 600), np.arange(0.5, 10)
+    model = GradientBoostingRegressor(200, max_depth=depth, loss=dtml.PinballLoss(tau))
+    model.fit(x[:, None], 10 * x + rng.normal(size=600))
+    assert np.abs(model.predict(at[:, None]) - (10 * at + z)).mean() < 4  # a constant is 45 off
 
 
 def test_creeping_up_to_a_corner_does_not_stall_it():
-    X, y = dtml.CurveProblem(noise="skewed").sample(200)  # plain signs repeat one stump from round 10 on
-    loss = dtml.PinballLoss(0.9)
-    risks = [
-        loss(y, f).mean() for f in GradientBoostingRegressor(60, 0.3, 1, loss).fit(X, y).staged_predict(X)
-    ]
-    assert risks[-1] < 0.85 * risks[14]
+    problem, loss = dtml.CurveProblem(noise="skewed"), dtml.PinballLoss(0.9)
+    X, y = problem.sample(200)  # plain signs repeat one stump from round 10 on
+    model = GradientBoostingRegressor(60, 0.3, 1, loss).fit(X, y)
+    assert loss(y, model.predict(X)).mean() < 1.15 * problem.bayes_risk(loss)
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -219,9 +219,9 @@ def test_bad_settings_are_named(kind, settings, message):
         kind(**settings).fit(*sample(kind))
 
 
-def test_a_loss_with_no_gradient_is_refused():
-    with pytest.raises(ValueError, match="none to follow"):
-        GradientBoostingRegressor(loss="zero_one").fit([[0], [1]], [0, 1])
+def test_a_loss_with_no_gradient_is_still_lowered():
+    X, y, loss = [[0], [1], [2], [3], [4]], [0, 0, 0, 7, 7], dtml.ZeroOneLoss(0.1)
+    assert_allclose(GradientBoostingRegressor(loss=loss).fit(X, y).predict(X), y, atol=0.1)
 
 
 @every
