@@ -11,7 +11,9 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1
   - pillow>=10
+  - python-calamine>=0.6.1
   - tqdm>=4.66
+  - webencodings>=0.5.1
   - voila>=0.5.11
   - pip
   - pip:

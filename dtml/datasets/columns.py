@@ -1,5 +1,6 @@
 """What a column holds (numbers, dates or categories), and its cells as values of that kind."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Literal
@@ -8,10 +9,11 @@ import numpy as np
 
 from dtml.base.checks import Array
 from dtml.datasets.dates import is_date, read_date
-from dtml.datasets.grid import MISSING, Cell, quoted
-from dtml.datasets.numerals import read_number, read_plain
+from dtml.datasets.grid import MISSING, UNCALCULATED, Cell, quoted
+from dtml.datasets.numerals import is_number, read_number, read_plain
 
 Kind = Literal["number", "date", "category"]
+CODE = re.compile(r"(?!USD|EUR|GBP|CHF|PLN)([A-Z][A-Z\d./ -]*|[a-z]+-?)\d+[A-Z]?|\d{4,}[A-Za-z]")  # PC 17599
 ANY_CASE = {word.casefold() for word in MISSING}
 
 
@@ -23,6 +25,11 @@ class Column:
         self._counts = Counter(cells)
         self.known = list(self._counts)
         self.missing: Counter[Cell] = Counter()
+        if UNCALCULATED in self._counts:
+            raise ValueError(
+                f"{self.where(UNCALCULATED)} is a formula that was never calculated. Open the workbook in a "
+                f"spreadsheet, recalculate it and save it. Or do without the column: ignore=[{name!r}]."
+            )
 
     def leave_out(self, spellings: Collection[Cell]) -> None:
         """Count these cells as missing."""
@@ -43,11 +50,14 @@ class Column:
         if any(isinstance(cell, str) and cell.isdigit() and len(cell) > 15 for cell in sample):
             return "category"  # an account's number, which a float would round into another's
         units = {c: found[1] for c in sample if (found := read_number(c, ".") or read_number(c, ","))}
-        if prevail([cell for cell, unit in units.items() if not unit.isalpha()]):
-            return "number"
+        bare = [cell for cell, unit in units.items() if not unit.isalpha()]
+        codes = sum(bool(CODE.fullmatch(str(cell))) for cell in sample)
+        if bare and all(str(cell).isdigit() for cell in bare) and codes >= max(2, len(sample) / 20):
+            return "category"  # a good share of them have letters, as the numbers of tickets do
         # 1st, 2nd and 3rd are categories. So are 3G and 4G, but not 3 kg and 4 kg.
-        one_unit = len(units) == len(sample) and len(set(units.values())) == 1 and " " in str(sample[0])
-        if one_unit or (len(sample) > 10 and prevail(list(units))):
+        one_unit = len(units) == len(sample) and len(set(units.values())) == 1
+        spelt_out = one_unit and re.search("[ :]", str(sample[0]))
+        if prevail(bare) or spelt_out or (len(sample) > 10 and prevail(list(units))):
             return "number"
         return "date" if prevail(list(filter(is_date, sample))) else "category"
 
@@ -58,31 +68,24 @@ class Column:
         if plain is not None and codes.isdisjoint(plain):  # as in most columns
             return self.spread(dict(zip(self.known, plain, strict=True))), ""
         read = {cell: read_number(cell, mark) for cell in self.known}
-        self.leave_out(
-            [c for c, found in read.items() if (found[0] in codes if found else _looks_missing(c))]
-        )
-        units = Counter(found[1] for cell in self.known if (found := read[cell]))
+        self.leave_out([c for c in read if _looks_missing(c) or ((found := read[c]) and found[0] in codes)])
+        valid = {cell: found for cell in self.known if (found := read[cell])}
+        units = Counter(unit for _, unit in valid.values())
         unit = max(units, key=units.__getitem__, default="")
-        values = {}
-        for cell in self.known:
-            found = read[cell]
-            if found is None or (found[1] != unit and found != (0, "")):  # zero needs no unit
-                other_mark = found is None and read_number(cell, "," if mark == "." else ".")
-                how = f" with the decimal mark {mark!r} (set by decimal=)" if other_mark else ""
-                raise self._stray(
-                    cell, f"a number{f' in {unit}' if unit else ' with no unit' * bool(found)}{how}"
-                )
-            values[cell] = found[0]
+        values = {c: found[0] for c, found in valid.items() if found[1] == unit or found == (0, "")}
+        if strays := [cell for cell in self.known if cell not in values]:
+            expected = f"a number in {unit}" if unit else "a plain number"
+            if strays[0] not in valid and is_number(strays[0]):
+                expected += f" with the decimal mark {mark!r} (set by decimal=)"
+            raise self._stray(strays, expected)
         return self.spread(values), unit
 
     def dates(self, day_first: bool) -> Array:
-        values = {}
         self.leave_out(list(filter(_looks_missing, self.known)))
-        for cell in self.known:
-            if (days := read_date(cell, day_first)) is None:
-                order = f" with the {'day' if day_first else 'month'} first (set by day_first=)"
-                raise self._stray(cell, "a date" + order * is_date(cell))
-            values[cell] = days
+        values = {cell: days for cell in self.known if (days := read_date(cell, day_first)) is not None}
+        if strays := [cell for cell in self.known if cell not in values]:
+            order = f" with the {'day' if day_first else 'month'} first (set by day_first=)"
+            raise self._stray(strays, f"a date{order if is_date(strays[0]) else ''}")
         return self.spread(values)
 
     def spread(self, values: dict[Cell, float]) -> Array:
@@ -92,11 +95,11 @@ class Column:
     def where(self, cell: Cell) -> str:
         return f"{self._line.title()} {self._lines[self.cells.index(cell)]}, column {self.name!r}"
 
-    def _stray(self, cell: Cell, expected: str) -> ValueError:
+    def _stray(self, cells: list[Cell], expected: str) -> ValueError:
         return ValueError(
-            f"{self.where(cell)}: {quoted([cell])} is not {expected}, as the others are. Mend the cell, or "
-            f"set missing=[{quoted([cell])}] if it means that the value is unknown. For the whole column, "
-            f"there are categorical=[{self.name!r}] and ignore=[{self.name!r}]."
+            f"{self.where(cells[0])}: {quoted(cells[:1])} is not {expected}, as the others are. Mend it, "
+            f"or set missing={cells[:12]!r} if the value is unknown. For the whole column, set "
+            f"categorical=[{self.name!r}] or ignore=[{self.name!r}] (with like=, for the first file)."
         )
 
 

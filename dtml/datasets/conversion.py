@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,27 +14,24 @@ from dtml.datasets.conventions import Conventions
 from dtml.datasets.dataset import Dataset
 from dtml.datasets.grid import MISSING, Cell, Grid, counted, quoted
 from dtml.datasets.layout import Layout
-from dtml.datasets.matching import same_labels
+from dtml.datasets.matching import one_spelling, same_labels
 from dtml.datasets.origin import Origin
 
 MOST_CODED_CLASSES = 10  # a target with more whole numbers than this is taken for an amount
 
 
+@dataclass
 class Conversion:
-    """`source` gives each column's name in the file. `earlier` are the conventions of `like`."""
+    grid: Grid
+    layout: Layout
+    source: dict[str, str]  # each column's name in the file
+    conventions: Conventions
+    like: Dataset | None
+    earlier: Conventions  # those of `like`
 
-    def __init__(
-        self,
-        grid: Grid,
-        layout: Layout,
-        source: dict[str, str],
-        conventions: Conventions,
-        like: Dataset | None,
-        earlier: Conventions,
-    ) -> None:
-        self.layout, self.source, self.notes, self.line = layout, source, grid.notes, grid.line
-        self.conventions, self.like, self.earlier = conventions, like, earlier
-        self.kinds, self.declared = conventions.kinds, set(conventions.kinds)
+    def __post_init__(self) -> None:
+        self.notes, self.line, self.kinds = self.grid.notes, self.grid.line, self.conventions.kinds
+        self.declared = set(self.kinds)
         self.labels: dict[str, list[str]] = {}
 
     def dataset(self, name: str, features: list[str], targets: list[str]) -> Dataset:
@@ -81,6 +79,7 @@ class Conversion:
     def _codes(self, column: Column, is_target: bool) -> Array:
         name, label = column.name, {cell: str(cell) for cell in column.known}
         if self.like is None:
+            label |= one_spelling(column, self.conventions.keep, self.notes)
             self.labels[name] = sorted(set(label.values()))
         else:
             before = list(map(str, self._earlier_outcomes(name))) if is_target else self.like.categories[name]
@@ -124,10 +123,9 @@ class Conversion:
             as_integers = whole and not any(isinstance(label, str) for label in earlier)
             y = np.array(labels, dtype=object)[values.astype(int)].astype(int if as_integers else str)
         else:
-            count, whole = len(np.unique(values)), bool((values == values.round()).all())
-            whole = whole and np.abs(values).max() < 1e15 and self.kinds[name] == "number"
-            few = count <= max(2, min(MOST_CODED_CLASSES, len(values) / 2)) and name not in self.declared
-            coded = isinstance(earlier[0], int) if earlier else few and name not in self.conventions.units
+            whole = self.kinds[name] == "number" and not (values % 1).any() and np.abs(values).max() < 1e15
+            open_question = name not in self.declared and name not in self.conventions.units
+            coded = isinstance(earlier[0], int) if earlier else open_question and _are_classes(values)
             y = values.astype(int) if whole and coded else values
         if not earlier:
             self.notes += findings.about_target(name, y, guessed=name not in self.declared)
@@ -148,7 +146,7 @@ class Conversion:
     def _how_to_keep(self, columns: list[Column]) -> str:
         """NA may be North America."""
         words = {str(cell) for c in columns if c.name in self.labels for cell in c.missing if cell in MISSING}
-        hint = f" To make a category of them, set keep=[{quoted(sorted(words))}]."
+        hint = f" To make a category of them, set keep={sorted(words)!r}."
         return hint if words and self.like is None else ""
 
     def _note_findings(self, features: list[Column], table: Array, rows: Array) -> None:
@@ -158,9 +156,12 @@ class Conversion:
                     self.notes += findings.about_range(column.name, table[:, j], self.like.X[:, j])
             return
         self.notes += findings.about_features(features, self.kinds, self.declared, table[:, : len(features)])
-        for name, labels in self.labels.items():
-            self.notes += findings.about_labels(name, labels)
         self.notes += findings.about_rows(table, [self.layout.lines[i] for i in rows], self.line)
+
+
+def _are_classes(whole_numbers: Array) -> bool:
+    """A few that recur are the codes of classes. Any others are amounts."""
+    return len(np.unique(whole_numbers)) <= max(2, min(MOST_CODED_CLASSES, len(whole_numbers) / 2))
 
 
 def _side_by_side(ys: list[Array], n: int) -> Array:

@@ -1,7 +1,6 @@
 """Dates as people write them. Each becomes a number of days since 1 January 1970."""
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from dtml.datasets.grid import Cell
@@ -10,7 +9,7 @@ MONTHS = "january february march april may june july august september october no
 MONTH = {word: n for n, name in enumerate(MONTHS.split(), 1) for word in (name, name[:3])} | {"sept": 9}
 TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?\s?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?"
+    r" ?(?P<zone>Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
 )
 DAY, NAME, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})\.?", r"(?P<year>\d{4}|\d\d)"
 SPELLINGS = [
@@ -31,6 +30,11 @@ def read_date(cell: Cell, day_first: bool) -> float | None:
     >>> read_date("02/01/1970", True), read_date("02/01/1970", False), read_date("1 Jan 1970 6:00 pm", True)
     (1.0, 31.0, 0.75)
     """
+    moment = read_moment(cell, day_first)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400 if moment else None
+
+
+def read_moment(cell: Cell, day_first: bool) -> datetime | None:
     match = next(filter(None, (spelling.fullmatch(str(cell)) for spelling in SPELLINGS)), None)
     if match is None:
         return None
@@ -44,27 +48,12 @@ def read_date(cell: Cell, day_first: bool) -> float | None:
         hour = hour % 12 + 12 * (part["half"].lower() == "pm")
     try:
         month = MONTH.get(part["month"].lower()) or int(part["month"])
-        moment = datetime(year, month, int(part["day"]), hour, int(part["minute"] or 0), tzinfo=UTC)
-    except ValueError:
+        zone = datetime.fromisoformat(f"2000-01-01T00{part['zone'].upper().replace('UTC', 'Z')}").tzinfo
+        moment = datetime(year, month, int(part["day"]), hour, int(part["minute"] or 0), tzinfo=zone)
+        return moment + timedelta(seconds=float(part["second"] or 0))
+    except (ValueError, OverflowError):
         return None
-    zone = timedelta(
-        hours=int(part["zone"] or 0), minutes=int(part["zone"][:1] + (part["zone_minute"] or "0"))
-    )
-    return (moment.timestamp() + float(part["second"] or 0) - zone.total_seconds()) / 86400
 
 
 def is_date(cell: Cell) -> bool:
     return read_date(cell, True) is not None or read_date(cell, False) is not None
-
-
-def proven_order(cells: Iterable[Cell]) -> bool | None:
-    """Whether the day comes first, if some date can be read only one way: 31/01/2024 can."""
-    for cell in cells:
-        if (fails := read_date(cell, True) is None) != (read_date(cell, False) is None):
-            return not fails
-    return None
-
-
-def two_faced(cells: Iterable[Cell]) -> Cell | None:
-    """A cell that is one date with the day first and another with the month first."""
-    return next((cell for cell in cells if read_date(cell, True) != read_date(cell, False)), None)

@@ -1,36 +1,37 @@
 """From a text file to rows of cells: its encoding, and what separates its cells."""
 
+import codecs
 import csv
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any
 
+import webencodings
+
 from dtml.datasets.files import MOST_CELLS, check_size
-from dtml.datasets.grid import Grid, visible
+from dtml.datasets.grid import Grid, is_comment, visible
 from dtml.datasets.numerals import is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}  # a tie: the first
+OTHER_FORMAT = re.compile(r'(?i)\s*(\[\s*[\[{]|\{\s*"|<(\?xml|!doctype|html|table)|(%.*\s+)*+@relation)')
 NOT_TEXT = (
-    b"\xd0\xcf\x11\xe0",
-    b"%PDF",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"PAR1",
-    b"\x93NUMPY",
-    b"SQLite format",
+    'This is neither a workbook nor {} text. If it is a table in an older encoding, save it as "CSV UTF-8", '
+    'or name the encoding: encoding="cp1252" for Western Europe and the Americas, "cp1250" for Central '
+    'Europe, "cp1251" for Cyrillic.'
 )
 # What a cell looks like when its line was cut in the wrong places.
 UNCUT = re.compile(r'[\t;|,"]|^[-\d.]+ +\S|\S +[-\d.]+$')
 
 
-def text_grid(content: bytes | str, separator: str | None, encoding: str | None) -> Grid:
-    text, notes = _decode(content, encoding) if isinstance(content, bytes) else (content, [])
-    text = visible(text.lstrip("\ufeff")).replace("\r\n", "\n").replace("\r", "\n")
-    if re.match(r'\s*(\[\s*[\[{]|\{\s*"|<(\?xml|!doctype|html|table)|@relation)', text, re.IGNORECASE):
+def text_grid(content: bytes | str, separator: str | None, encoding: str | None, first_line: int) -> Grid:
+    """The lines above `first_line` have no say in the separator."""
+    text = visible((_decode(content, encoding) if isinstance(content, bytes) else content).lstrip("\ufeff"))
+    if 10 * text[:2000].rstrip("\0").count("\0") > len(text[:2000]):
+        raise ValueError(NOT_TEXT.format(encoding or "UTF-8"))
+    if OTHER_FORMAT.match(text):
         raise ValueError("This is JSON, HTML, XML or ARFF, and not a plain table. Save it as CSV or xlsx.")
     # Lines that are not part of the table are emptied, so that the others keep their numbers.
     if hint := re.match(r'"?sep=(.)"?[,;\t]*$', text, re.MULTILINE):
@@ -38,42 +39,40 @@ def text_grid(content: bytes | str, separator: str | None, encoding: str | None)
     if text.lstrip().startswith("```"):
         text = re.sub(r"(?m)^```\w* *$", "", text)
     if separator is None:
-        separator = _find_separator(text)
+        separator = _find_separator(text, first_line)
     cells = (
         len(text.split(None, MOST_CELLS)) if separator == " " else text.count(separator) + text.count("\n")
     )
     check_size(cells, MOST_CELLS, "cells")  # before the slow work of cutting them
-    notes.append(f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}.")
-    grid = Grid(notes=notes, separator=separator)
-    grid.fill(_rows(text, separator))
+    note = f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}."
+    grid = Grid(notes=[note], separator=separator)
+    grid.fill((_plain_rows if _quotes_are_text(text, separator) else _rows)(text, separator))
     return grid
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    if content.startswith(NOT_TEXT):
-        raise ValueError(
-            "This is not a text file or an xlsx workbook. If it is an old .xls workbook, or has a password, "
-            "save it again as plain xlsx or CSV."
-        )
-    found = encoding or json.detect_encoding(content)  # UTF-8, 16 or 32, by its mark or its zero bytes
+def _decode(content: bytes, encoding: str | None) -> str:
     try:
-        text = content.decode(found)
+        codec = codecs.lookup(encoding or "utf-8")
+        return str(webencodings.decode(content, webencodings.Encoding(codec.name, codec), "strict")[0])
     except LookupError:
         raise ValueError(f"There is no encoding {encoding!r}. Try 'utf-8', 'cp1250' or 'cp1252'.") from None
-    except UnicodeError as error:
-        if encoding or found != "utf-8":
-            raise ValueError(
-                f"The file is not {found} text ({error}). Set encoding= to what it is."
-            ) from None
-        text = content.decode("cp1252", errors="replace")
-        if re.search("[\0-\b]", text[:2000].replace("\0", "")):
-            raise ValueError("This is not a text file or an xlsx workbook. Save it as CSV or xlsx.") from None
-        odd = re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", text)
-        return text, [
-            f"The text is not UTF-8, so it was read as Windows-1252. If {odd and odd[0]!r} is misspelt, set "
-            "encoding=, such as 'cp1250' or 'cp1251'."
-        ]
-    return text, [] if encoding or found.startswith("utf-8") else [f"The text is {found.upper()}."]
+    except UnicodeError:
+        raise ValueError(NOT_TEXT.format(encoding or "UTF-8")) from None
+
+
+def _quotes_are_text(text: str, separator: str) -> bool:
+    """Tabs and bars are often written with no quoting. If each line has as many, no quote hides one."""
+    if separator not in "\t|" or '"' not in text:
+        return False
+    lines = dropwhile(lambda line: separator not in line and line[:1] != '"', text.split("\n"))  # a title
+    counts = {line.count(separator) for line in lines if line}
+    return len(counts) == 1 and counts != {0}
+
+
+def _plain_rows(text: str, separator: str) -> Iterator[tuple[int, list[Any]]]:
+    whole = re.compile(r'^ *"((?:[^"]|"")*)" *$')
+    for line, row in enumerate(text.split("\n"), 1):
+        yield line, [whole.sub(lambda m: m[1].replace('""', '"'), cell) for cell in row.split(separator)]
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[Any]]]:
@@ -97,9 +96,10 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[Any]]]:
         ) from None
 
 
-def _find_separator(text: str) -> str:
+def _find_separator(text: str, first_line: int) -> str:
     """The one that cuts the most lines into equally many cells, and then leaves the fewest cells uncut."""
-    start = "".join(islice((line for line in io.StringIO(text[:2_000_000]) if line.strip()), 200))
+    lines = islice(io.StringIO(text[:2_000_000]), first_line - 1, None)
+    start = "".join(islice((line for line in lines if line.strip() and not is_comment(line)), 200))
     scores = {}
     for separator in SEPARATORS:
         spaced = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", start)) if separator == " " else start

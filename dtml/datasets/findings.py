@@ -8,7 +8,7 @@ import numpy as np
 
 from dtml.base.checks import Array, show
 from dtml.datasets.columns import Column, Kind
-from dtml.datasets.grid import counted, folded, quoted
+from dtml.datasets.grid import counted, quoted
 from dtml.datasets.numerals import is_number
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|key|index)\.?$|^unnamed)|[a-z]I[dD]$")
@@ -34,14 +34,14 @@ def about_features(
             found["mixed"].append(name)
     for finding, sentence in {
         "identifier": "Nearly every row has a value of its own, like an identifier, in {0}. It tells "
-        "nothing about new rows, and can leak the answer. Consider ignore=[{0}].",
+        "nothing about new rows, and can leak the answer. Consider ignore={1!r}.",
         "constant": "Constant, and so of no use: {0}.",
         "empty": "Empty in every row: {0}.",
-        "code": "Numbers with leading zeros may be codes. If so, set categorical=[{0}].",
-        "mixed": "Some of the categories are numbers in {0}. If they are amounts, set numeric=[{0}].",
+        "code": "Numbers with leading zeros may be codes. If so, set categorical={1!r}.",
+        "mixed": "Some of the categories are numbers in {0}. If they are amounts, set numeric={1!r}.",
     }.items():
         if found[finding]:
-            yield sentence.format(quoted(found[finding], 12))
+            yield sentence.format(quoted(found[finding], 12), found[finding][:12])
 
 
 def _identifies(name: str, kind: Kind, known: Array, distinct: Array) -> bool:
@@ -65,36 +65,23 @@ def about_target(name: str, y: Array, guessed: bool) -> Iterator[str]:
     values, counts = np.unique(y, return_counts=True)
     if y.dtype.kind == "f":
         coded = guessed and len(values) <= 50 and 2 * len(values) <= len(y) and not (values % 1).any()
-        other = f" If its numbers stand for classes, set categorical=[{name!r}]." * coded
+        other = f" If its numbers stand for classes, set categorical=[{name!r}]." if coded else ""
         yield f"The target {name!r} is an amount, from {values[0]:g} to {values[-1]:g}.{other}"
         return
     shown = [f"{show(value)[:40]} ({count:,})" for value, count in zip(values[:6], counts, strict=False)]
-    other = f" If they are amounts, set numeric=[{name!r}]." * (guessed and y.dtype.kind == "i")
+    other = f" If they are amounts, set numeric=[{name!r}]." if guessed and y.dtype.kind == "i" else ""
     if len(values) >= 10 and 2 * len(values) > len(y):
         other = " That looks like an identifier. Is it the right target=?"
     classes = "1 class" if len(values) == 1 else f"{len(values):,} classes"
     yield f"The target {name!r} has {classes}: {', '.join(shown)}{', …' if len(values) > 6 else '.'}{other}"
 
 
-def about_labels(name: str, labels: list[str]) -> Iterator[str]:
-    spellings = defaultdict(list)
-    for label in labels:
-        spellings[folded(label)].append(label)
-    if alike := [" and ".join(quoted([s]) for s in group[:4]) for group in spellings.values() if group[1:]]:
-        yield (
-            f"Labels in {name!r} differ only by case, spaces or a full stop, and were kept apart: "
-            f"{'; '.join(alike[:4])}{'; …' * (len(alike) > 4)}. If they are the same, mend the file."
-        )
-
-
 def about_rows(table: Array, lines: list[int], line: str) -> Iterator[str]:
     first: dict[bytes, int] = {}
     pairs = ((n, first.setdefault(row.tobytes(), n)) for n, row in zip(lines, table, strict=True))
     if copies := [(n, original) for n, original in pairs if n != original]:
-        yield (
-            f"{counted(len(copies), 'duplicate row')}, such as {line} {copies[0][0]}, which repeats {line} "
-            f"{copies[0][1]}. If a case was entered twice, held-out risks will look too good."
-        )
+        rows, (copy, original) = counted(len(copies), "duplicate row"), copies[0]
+        yield f"{rows}, such as {line} {copy}, which repeats {line} {original}."
     above, last = np.nansum(table[:-1], axis=0), table[-1]
     sums = np.isclose(above, last) & ((table[:-1] > 0).sum(axis=0) > 3)
     if 2 * sums.sum() >= (~np.isnan(last)).sum() > 0:

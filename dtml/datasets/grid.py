@@ -4,17 +4,32 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date
-from numbers import Integral, Real
+from datetime import date, timedelta
 from typing import Any
+
+import numpy as np
 
 from dtml.base.checks import listing
 from dtml.datasets.files import MOST_CELLS, MOST_COLUMNS, check_size
 
 Cell = str | float  # a float was stored as a number, so it needs no decimal mark
 Row = list[Cell]
-MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"])
+ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"]  # a spreadsheet's
+MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", *ERRORS])
+UNCALCULATED = "#UNCALCULATED"  # stands for a formula that has no result
 PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff\x1a"  # DOS ended a file with the last
+
+
+class Typed(str):
+    """The text of a whole number, a date or the like, which keeps its `value` for saving."""
+
+    __slots__ = ("value",)
+    value: Any
+
+    def __new__(cls, text: str, value: Any = None) -> "Typed":
+        cell = super().__new__(cls, text)
+        cell.value = value
+        return cell
 
 
 @dataclass
@@ -31,45 +46,55 @@ class Grid:
         return "line" if self.separator else "row"
 
     def fill(self, numbered_rows: Iterable[tuple[int, list[Any]]]) -> None:
-        size = padded = empty = gap = 0
-        for line, raw in numbered_rows:
-            size += len(raw) or 1
+        size = empty = gap = 0
+        for line, row in numbered_rows:
+            size += len(row) or 1
             check_size(size, MOST_CELLS, "cells")
-            check_size(len(raw), MOST_COLUMNS, "columns")
-            row = [cell.strip(PADDING) if isinstance(cell, str) else cell for cell in raw]
-            if row.count("") == len(row):
+            check_size(len(row), MOST_COLUMNS, "columns")
+            if any(row := list(map(trimmed, row))):
+                self.rows.append(row)
+                self.lines.append(line)
+                empty, gap = empty + gap, 0
+            else:
                 gap += 1
-                continue
-            padded, empty, gap = padded + (row != raw), empty + gap, 0
-            self.rows.append(row)
-            self.lines.append(line)
-        if padded:
-            self.notes.append(f"Spaces around cells were removed, in {counted(padded, self.line)}.")
         if empty:
             self.notes.append(f"Skipped {counted(empty, 'empty ' + self.line)}.")
 
 
+def trimmed(cell: Cell) -> Cell:
+    return cell.strip(PADDING) if type(cell) is str else cell
+
+
 def as_cell(value: Any) -> Cell:
     """A value from a sheet or a frame."""
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, str):
-        return visible(value)
+        return value if isinstance(value, Typed) else visible(value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
-    if isinstance(value, float | Real) and not isinstance(value, Integral):
-        number = float(value)
-        whole = number.is_integer() and abs(number) < 1e15
-        return "" if number != number else str(int(number)) if whole else number
-    return value.isoformat().removesuffix("T00:00:00") if isinstance(value, date) else str(value)
+    if isinstance(value, float):
+        whole = value.is_integer() and abs(value) < 1e15
+        return "" if value != value else Typed(str(int(value)), value) if whole else value
+    if isinstance(value, timedelta):  # the text is the same for pandas and for a sheet
+        return Typed(str(timedelta(seconds=value.total_seconds())), value)
+    return Typed(
+        value.isoformat().removesuffix("T00:00:00") if isinstance(value, date) else str(value), value
+    )
 
 
 def visible(text: str) -> str:
-    """One spelling for what looks the same: é as one character or as two, and either kind of space."""
-    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+    """One spelling for what looks the same: é as one character or as two, a space, and the end of a line."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def folded(text: str) -> str:
     """What is left of a name when case, spaces and a closing full stop are disregarded."""
     return re.sub(r"[\s_]+|\.0*$", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def is_comment(text: Cell) -> bool:
+    """Whether a line starts as remarks do. It may still be the names, so it only has no say in guesses."""
+    return str(text).rstrip("\n")[:2] in ("#", "%", "# ", "% ", "##", "%%")
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median_low
 
 from dtml.datasets.dates import is_date
-from dtml.datasets.grid import MISSING, Cell, Grid, Row, folded, quoted
+from dtml.datasets.grid import MISSING, Cell, Grid, Row, folded, is_comment, quoted
 from dtml.datasets.numerals import is_number
 
-TOP = 100  # the names are looked for among this many rows
+TOP = 1000  # the names are looked for among this many rows
 
 
 class Top:
@@ -17,16 +17,11 @@ class Top:
 
     def __init__(self, grid: Grid, width: int) -> None:
         self.grid, self.width, self.rows = grid, width, grid.rows[:TOP]
-        body = [row for row in grid.rows[: 2 * TOP] if len(row) == width]
+        body = list(islice((row for row in grid.rows if len(row) == width), 2 * TOP))
+        body = [row for row in body if filled(row) > 1] or body  # a sheet's titles are as wide as its table
         body = body[-max(1, len(body) * 2 // 3) :]
-        self.columns = [
-            [cell for cell in column if cell not in MISSING] for column in zip(*body, strict=True)
-        ]
-        self.numeric = [
-            j
-            for j, cells in enumerate(self.columns)
-            if 2 * sum(map(is_value, cells[-15:])) > len(cells[-15:])
-        ]
+        columns = ([c for c in column if c not in MISSING][-15:] for column in zip(*body, strict=True))
+        self.numeric = [j for j, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
         self.usual = median_low(map(filled, body))
 
     def find_header(self, header: bool | int | None, expected: Collection[str]) -> tuple[int | None, int]:
@@ -35,11 +30,9 @@ class Top:
             if header not in self.grid.lines:
                 raise ValueError(f"header={header}, but {self.grid.line} {header} is empty or past the end.")
             return self.grid.lines.index(header), self.grid.lines.index(header) + 1
-        wanted = set(map(folded, expected))
-        hits = [len(wanted & {folded(str(cell)) for cell in row}) for row in self.rows] if wanted else [0]
-        if header is not False and 2 * max(hits) > len(wanted):
-            return hits.index(max(hits)), hits.index(max(hits)) + 1
         first = self._first_data()
+        if header is not False and (at := self._holding(expected, first)) is not None:
+            return at, at + 1
         above = [i for i in range(first) if self._could_be_names(self.rows[i])]
         if header is False:
             return None, min([first, *above])
@@ -53,10 +46,22 @@ class Top:
         row = self.rows[first]
         if header or (not self.numeric and not self._recurs(first)):
             return first, first + 1
-        titled = any(not str(title[0]).startswith(("#", "%")) for title in self.rows[:first])
+        titled = any(not is_comment(title[0]) for title in self.rows[:first])
         if titled or _are_headings(self._values_and_words(row)[0]):
             raise self._unsure(first)
         return None, first
+
+    def _holding(self, names: Collection[str], first_data: int) -> int | None:
+        """The row that has most of these names. A remark may have one too, so the fullest is taken."""
+        wanted, ranks = set(map(folded, names)), {}
+        for i, row in enumerate(self.rows[: first_data + 100] if wanted else []):
+            hits, (values, _) = len(wanted & {folded(str(cell)) for cell in row}), self._values_and_words(row)
+            if 2 * hits <= len(wanted) or self._is_title(row):
+                continue
+            if (values or i > first_data) and self._recurs(i):
+                break  # the name is that of a class, and this row is data
+            ranks[i] = (hits, filled(row) - len(values))
+        return max(ranks, key=ranks.__getitem__, default=None)
 
     def _first_data(self) -> int:
         """The first row that has values where the rows below have them. In a table of words, a full row."""
@@ -92,18 +97,24 @@ class Top:
         below = [row for row in self.grid.rows[i + 1 : i + 1000] if len(row) == self.width]
         again = [
             cell in column
-            for cell, column in zip(self.rows[i], zip(*below, strict=True), strict=False)
+            for cell, column in zip(self.grid.rows[i], zip(*below, strict=True), strict=False)
             if len(set(column)) < len(column) and cell not in MISSING
         ]
         return any(again) and 2 * sum(again) >= len(again)
 
-    def holds_units(self, i: int) -> bool:
-        """Different words, or words in brackets, where every other row has numbers."""
-        if i + 1 >= len(self.rows) or len(self.rows[i]) != self.width:
+    def is_heading(self, i: int, names: Row, guess: bool) -> bool:
+        """Whether a row below the names holds units, a survey's questions or a rule, and is not data."""
+        if i + 1 >= len(self.grid.rows) or len(row := self.grid.rows[i]) != self.width or self.width == 1:
             return False
-        values, words = self._values_and_words(self.rows[i])
+        if all(re.fullmatch(r'\{"ImportId".*|[-=:]{3,}|', str(cell)) for cell in row):  # Qualtrics, or a rule
+            return True
+        values, words = self._values_and_words(row)
+        if not guess or values or row == names:
+            return False
+        echoes = sum(folded(str(a)) == folded(str(b)) != "" for a, b in zip(row, names, strict=False))
         bracketed = any(str(word).startswith(("(", "[")) for word in words)
-        return not values and (len(set(words)) > 1 or bracketed) and not self._recurs(i)
+        nothing_else = words and all(cell in ("", "-") for j, cell in enumerate(row) if j not in self.numeric)
+        return bool(echoes > 1 or len(set(words)) > 1 or bracketed or nothing_else) and not self._recurs(i)
 
     def _unsure(self, i: int) -> ValueError:
         line = self.grid.lines[i]

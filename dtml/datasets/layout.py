@@ -9,7 +9,7 @@ from math import isclose
 from typing import Any
 
 from dtml.datasets.files import MOST_CELLS, MOST_COLUMNS, check_size
-from dtml.datasets.grid import MISSING, PADDING, Cell, Grid, Row, as_cell, counted, quoted
+from dtml.datasets.grid import MISSING, Cell, Grid, Row, as_cell, counted, is_comment, quoted, trimmed
 from dtml.datasets.header import Top, filled, is_value
 from dtml.datasets.numerals import is_number, read_number
 
@@ -32,24 +32,25 @@ def find_layout(grid: Grid, header: bool | int | None, expected: Collection[str]
     """Adds what it assumed to the grid's notes. A row that holds `expected` names is the header."""
     if not grid.rows:
         raise ValueError("The file is empty.")
-    widths = Counter(map(len, grid.rows))
+    below = (row for line, row in zip(grid.lines, grid.rows, strict=True) if line >= (header or 0))
+    widths = Counter(len(row) for row in below if not is_comment(row[0])) or Counter(map(len, grid.rows))
     width = max(widths, key=lambda width: width * widths[width])
     top = Top(grid, width)
     at, start = top.find_header(header, expected)
     if skipped := start if at is None else at:
         text = quoted([next(cell for cell in grid.rows[0] if cell != "")])
         grid.notes.append(f"Skipped {counted(skipped, grid.line)} above the table, starting {text}.")
+    names = [] if at is None else grid.rows[at]
     if at is None:
         grid.notes.append("No row of names was found, so the columns are 'column 1', 'column 2', …")
     else:
         grid.notes.append(f"The column names are in {grid.line} {grid.lines[at]}.")
-    if at is not None and header is None and top.holds_units(start):
+    while at is not None and start <= at + 3 and top.is_heading(start, names, guess=header is None):
         grid.notes.append(
-            f"Skipped {grid.line} {grid.lines[start]}, as units: {quoted(grid.rows[start])}. "
+            f"Skipped {grid.line} {grid.lines[start]}, as units or headings: {quoted(grid.rows[start])}. "
             f"If it is data, set header={grid.lines[at]}."
         )
         start += 1
-    names = [] if at is None else grid.rows[at]
     rows, lines = _body(grid, start, names, width)
     return _name_columns(grid, [" ".join(str(name).split()) for name in names], rows, lines)
 
@@ -61,10 +62,7 @@ def frame_layout(frame: Any) -> Layout:
     if not frame.size:
         raise ValueError("The frame is empty.")
     names = distinct_names(str(name) or f"column {j}" for j, name in enumerate(frame.columns, 1))
-    columns = [
-        tuple(cell.strip(PADDING) if isinstance(cell, str) else cell for cell in map(as_cell, values))
-        for _, values in frame.items()
-    ]
+    columns = [tuple(trimmed(as_cell(value)) for value in values) for _, values in frame.items()]
     return Layout(dict(zip(names, columns, strict=True)), list(range(1, len(frame) + 1)), True, None)
 
 

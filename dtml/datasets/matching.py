@@ -1,12 +1,14 @@
 """Finding the columns that a user names, and lining a second file up with the first."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
 from dtml.base.checks import listing, show
+from dtml.datasets.columns import Column
 from dtml.datasets.grid import Cell, counted, folded, quoted
 
 
@@ -38,7 +40,7 @@ def pick(option: str, given: Any, names: Sequence[str]) -> list[str]:
         elif -len(names) <= int(entry) < len(names):
             found = names[int(entry)]
         else:
-            hint = f" For the column of that name, write {str(entry)!r}." * (str(entry) in names)
+            hint = f" For the column of that name, write {str(entry)!r}." if str(entry) in names else ""
             raise ValueError(f"{option}={entry}, but the positions run from 0 to {len(names) - 1}.{hint}")
         picked.append(found)
     return list(dict.fromkeys(picked))
@@ -72,11 +74,30 @@ def line_up(
     return found
 
 
+def one_spelling(column: Column, keep: Collection[Cell], notes: list[str]) -> dict[Cell, str]:
+    """Yes and yes become the commoner of the two. In codes such as Aa and AA, the case may mean something."""
+    spellings = defaultdict(list)
+    for cell in sorted(
+        (c for c in column.known if c not in keep), key=lambda c: (-column.count([c]), str(c))
+    ):
+        spellings[folded(str(cell))].append(str(cell))
+    alike = {key: group for key, group in spellings.items() if group[1:]}
+    words = all(re.fullmatch(r"\D{3,}|no|[ynmft]", key) for key in alike) and all(
+        s in (s.lower(), s.upper(), s.title(), s.capitalize()) for group in alike.values() for s in group
+    )
+    if shown := [cell for group in alike.values() for cell in group][:12]:
+        fate = f"were read as one. If they differ, set keep={shown!r}" if words else "were kept apart"
+        notes.append(
+            f"Labels in {column.name!r} such as {quoted(shown, 4)} differ only in spelling, and {fate}."
+        )
+    return {cell: group[0] for group in alike.values() for cell in group if words}
+
+
 def same_labels(name: str, cells: list[Cell], labels: list[str], notes: list[str]) -> dict[Cell, str]:
     """The earlier label of each cell that has one."""
     found = match(map(str, cells), labels)
     if respelt := [
         f"{quoted([cell])} as {quoted([label])}" for cell, label in found.items() if cell != label
     ]:
-        notes.append(f"In {name!r}, read {', '.join(respelt[:4])}{', …' * (len(respelt) > 4)}.")
+        notes.append(f"In {name!r}, read {', '.join(respelt[:4])}{', …' if respelt[4:] else ''}.")
     return {cell: found[str(cell)] for cell in cells if str(cell) in found}

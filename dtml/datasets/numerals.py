@@ -1,11 +1,8 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, (12) and 12-, $5 and 5 kg."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, (12) and 12-, $5, 5 kg and 1:30:00."""
 
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
 
 from dtml.datasets.grid import Cell
 
@@ -21,6 +18,7 @@ DRESSED = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?P<after>-?)"
     rf" ?(?P<unit>[%{CURRENCY}]|°?[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?[23]?)?"
 )
+CLOCK = re.compile(r"(?:(-?\d{1,9}) days?,? \+?)?(-?)(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
 def read_number(cell: Cell, mark: str) -> tuple[float, str] | None:
@@ -33,6 +31,11 @@ def read_number(cell: Cell, mark: str) -> tuple[float, str] | None:
         value, unit = cell, ""
     elif PLAIN[mark].fullmatch(cell):
         value, unit = float(cell.replace(",", ".")), ""
+    elif clock := CLOCK.fullmatch(cell):
+        days, sign, hours, minutes, seconds = clock.groups("")
+        value = float(sign + "1") * (int(hours) + int(minutes) / 60 + float(seconds or 0) / 3600)
+        # 59:30 may be minutes and seconds, so it gets a unit of its own, and never mixes with 1:02:10.
+        value, unit = (int(days or 0) + value / 24, "days") if days or seconds else (value, "hours")
     else:
         text = unicodedata.normalize("NFKC", cell).translate(DASHES) if len(cell) < 60 else ""
         bracketed = text.startswith("(") and text.endswith(")")
@@ -63,22 +66,3 @@ def read_plain(cells: list[Cell], mark: str) -> list[float] | None:
 
 def is_number(cell: Cell) -> bool:
     return bool(read_number(cell, ".") or read_number(cell, ","))
-
-
-def proven_mark(cells: Iterable[Cell]) -> str | None:
-    """The decimal mark, if some cells can be read only one way: 0,5 can, and 1,234 cannot."""
-    votes = (
-        "." if point else ","
-        for cell in _marked(cells)
-        if (point := bool(read_number(cell, "."))) != bool(read_number(cell, ","))
-    )
-    return next((mark for mark, _ in Counter(islice(votes, 99)).most_common()), None)
-
-
-def two_faced(cells: Iterable[Cell]) -> str | None:
-    """A cell that is one number with a decimal point and another with a decimal comma."""
-    return next((c for c in _marked(cells) if read_number(c, ".") and read_number(c, ",")), None)
-
-
-def _marked(cells: Iterable[Cell]) -> Iterable[str]:
-    return (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))

@@ -13,7 +13,7 @@ from dtml.datasets.files import read_file
 from dtml.datasets.grid import Grid, as_cell
 from dtml.datasets.layout import Layout, find_layout, frame_layout
 from dtml.datasets.matching import as_list, line_up, match, pick
-from dtml.datasets.workbook import workbook_grid
+from dtml.datasets.workbook import OLD_EXCEL, ZIPPED, workbook_grid
 
 
 def read_table(
@@ -33,7 +33,7 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Dataset:
-    """Read CSV, TSV, space-separated text (gzipped or not) or xlsx, of up to 50 MB and 5 million cells.
+    """Read CSV, TSV, space-separated text (gzipped or not) or a workbook, up to 50 MB and 5 million cells.
 
     `path` may also be an open file, a FileUpload or its value, or a pandas frame. `target` is a column's
     name or position, a list of them, or None. Rows with no target are left out.
@@ -51,7 +51,7 @@ def read_table(
 
     ignore, categorical, numeric: columns to leave out, to read as labels, and to read as amounts
     missing: further cells that mean "unknown", like ["-", -999]
-    keep: those of "NA", "?", "" and the like that are real categories
+    keep: those of "NA", "?", "" and the like that are real categories, and labels whose letter case matters
     decimal: "." or ","
     day_first: whether 01/02/2024 is in February
     header: the line of the column names, counting from 1, or False if there are none
@@ -61,7 +61,7 @@ def read_table(
         raise TypeError(f"like must be a data set, as read_table returns, not {type(like).__name__}.")
     check_choice("decimal", decimal, [".", ",", None])
     check_choice("day_first", day_first, [True, False, None])
-    name, grid, layout = open_table(path, like, header, separator, encoding, sheet)
+    name, grid, layout = open_table(path, like, header, separator, encoding, sheet, target)
     earlier = _conventions_of(like)
     missing, keep = [*earlier.missing, *as_list(missing)], [*earlier.keep, *as_list(keep)]
     conventions = Conventions(
@@ -121,6 +121,7 @@ def open_table(
     separator: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    target: Any = None,
 ) -> tuple[str, Grid, Layout]:
     """A file's name, its cells, and its columns by name. No cell has been converted yet."""
     if not isinstance(header, bool | None):
@@ -132,24 +133,23 @@ def open_table(
     if _is_frame(path):
         return "frame", Grid(), frame_layout(path)
     name, content = read_file(path)
-    if isinstance(content, bytes) and content.startswith(b"PK\x03\x04"):
+    if isinstance(content, bytes) and content.startswith((ZIPPED, OLD_EXCEL)):
         grid = workbook_grid(content, sheet)
     elif sheet is not None:
         raise ValueError(f"sheet= is for workbooks, and {name!r} is a text file.")
     else:
-        grid = text_grid(content, separator, encoding)
+        grid = text_grid(content, separator, encoding, header or 1)
     before = like._origin.layout if like is not None and like._origin else None
     if like is None or before is None or before.named:
-        return name, grid, find_layout(grid, header, () if like is None else like.feature_names)
+        named = [entry for entry in as_list(target) if isinstance(entry, str)]
+        return name, grid, find_layout(grid, header, named if like is None else like.feature_names)
     # With no names to go by, the columns must come as they did before, with or without the targets.
     layout = find_layout(grid, False if header is None else header)
     if layout.named:
         return name, grid, layout
     for names in (before.names, [name for name in before.names if name not in like.target_names]):
         if len(names) == len(layout.columns):
-            grid.notes.append(
-                "They were matched to the first file's columns by position, and named like them."
-            )
+            grid.notes.append("They were matched by position to the first file's, and named like them.")
             return name, grid, replace(layout, columns=dict(zip(names, layout.columns.values(), strict=True)))
     raise ValueError(
         f"The first file had {len(before.names)} unnamed columns, and this one has {len(layout.columns)}. "

@@ -3,21 +3,24 @@
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dtml.base.checks import check_choice, label_array, one_per_row
 from dtml.datasets.dataset import Dataset
-from dtml.datasets.grid import Cell, as_cell
+from dtml.datasets.grid import Cell, Typed, as_cell
 from dtml.datasets.layout import distinct_names
 from dtml.datasets.numerals import PLAIN
 
 # A spreadsheet runs a CSV cell that starts like this, with or without quotes.
 FORMULA = re.compile(r"\s*[-+=@].", re.DOTALL)
+# A workbook writes what XML forbids as _x0001_, and so the _ of any text that looks like that as _x005F_.
+ESCAPED = re.compile("[\0-\b\v-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+LONGEST_CELL = 32_767
 
 
 def save_decisions(path: Any, data: Dataset, decisions: Any, about: Mapping[str, Any] | None = None) -> Path:
@@ -46,33 +49,23 @@ def save_decisions(path: Any, data: Dataset, decisions: Any, about: Mapping[str,
 
     for copy in count(1):
         free = path if copy == 1 else path.with_stem(f"{path.stem} ({copy})")
-        try:
-            with free.open("xb") as file:
-                file.write(content)
+        with suppress(FileExistsError), free.open("xb") as file:
+            file.write(content)
             break
-        except FileExistsError:
-            continue
     return Path(free)
 
 
 def _cells_of(data: Dataset) -> list[tuple[str, list[Any]]]:
     """Every column of the file, the unused ones too, since they are what tells its owner which row it is."""
-    if data._origin is None:
+    if (origin := data._origin) is None:
         text = [] if data.text is None else [("text", data.text.tolist())]
         return text + [(name, data.column(name).tolist()) for name in data.feature_names]
-    layout, conventions, rows = data._origin.layout, data._origin.conventions, data._origin.rows
-    numeric = {data._origin.source.get(name): mark for name, mark in conventions.marks.items()}
-    return [
-        (name, [_plain_number(cells[i], numeric.get(name)) for i in rows])
-        for name, cells in layout.columns.items()
-    ]
-
-
-def _plain_number(cell: Cell, mark: str | None) -> Any:
-    """A number only where nothing is lost: 007 and a 20-digit account stay as they were typed."""
-    if isinstance(cell, float) or mark is None or not PLAIN[mark].fullmatch(cell):
-        return cell
-    return cell if re.match(r"0\d|\d{16}|\+", cell) else float(cell.replace(",", "."))
+    marks = {origin.source.get(name): mark for name, mark in origin.conventions.marks.items()}
+    columns = []
+    for name, cells in origin.layout.columns.items():
+        typed = origin.conventions.typed(cells, marks.get(name)) if origin.conventions.separator else {}
+        columns.append((name, [typed.get(cells[i], cells[i]) for i in origin.rows]))
+    return columns
 
 
 def _text(rows: list[Any], data: Dataset) -> bytes:
@@ -81,38 +74,64 @@ def _text(rows: list[Any], data: Dataset) -> bytes:
     mark = (conventions and conventions.decimal) or "."
     separator = ";" if mark == "," or (conventions and conventions.separator == ";") else ","
 
-    def written(value: Any) -> str:
-        cell = as_cell(value)
+    def written(cell: Cell) -> str:
         if isinstance(cell, float):
             return repr(cell).replace(".", mark)
-        return "'" + cell if FORMULA.match(cell) and not PLAIN[mark].fullmatch(cell) else cell
+        harmless = isinstance(cell, Typed) and isinstance(cell.value, int | float)
+        return "'" + cell if FORMULA.match(cell) and not (harmless or PLAIN[mark].fullmatch(cell)) else cell
 
     file = io.StringIO()
-    csv.writer(file, delimiter=separator).writerows(map(written, row) for row in rows)
-    return file.getvalue().encode("utf-8-sig")  # without the mark, Excel guesses another encoding
+    csv.writer(file, delimiter=separator).writerows(map(written, map(as_cell, row)) for row in rows)
+    return file.getvalue().encode("utf-8-sig", "replace")  # without the mark, Excel guesses another encoding
 
 
 def _workbook(sheets: Mapping[str, list[Any]]) -> bytes:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     if any(len(rows) > 1_048_576 or len(rows[0]) > 16_384 for rows in sheets.values()):
         raise ValueError("That is more than a sheet can hold. Save it as .csv.")
-    book = openpyxl.Workbook(write_only=True)
+    stored = {title: [_stored_row(row, n) for n, row in enumerate(sheets[title], 1)] for title in sheets}
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
 
     def written(value: Any) -> Any:
-        if isinstance(value, int) or (isinstance(value, float) and np.isfinite(value)):
+        if not isinstance(value, str):
             return value
-        text = ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(as_cell(value)))
-        cell = WriteOnlyCell(sheet, text)
+        cell = WriteOnlyCell(sheet, value)
         cell.data_type = "s"  # openpyxl would take =1+1 for a formula
-        return cell if text else None
+        return cell if value else None
 
-    for title, rows in sheets.items():
+    for title, rows in stored.items():
         sheet = book.create_sheet(title)
+        sheet.sheet_format.defaultColWidth = 20  # a date that does not fit is shown as ####
         for row in rows:
             sheet.append(list(map(written, row)))
-    file = io.BytesIO()
     book.save(file)
     return file.getvalue()
+
+
+def _stored_row(row: Sequence[Any], line: int) -> list[Any]:
+    values = [_stored(as_cell(value)) for value in row]
+    for j, value in enumerate(values, 1):
+        if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * LONGEST_CELL:  # as Excel counts
+            raise ValueError(
+                f"Row {line}, column {j} starts {value[:20]!r}, and has more than the {LONGEST_CELL:,} "
+                "characters that a workbook's cell can hold. Save it as .csv."
+            )
+    return values
+
+
+def _stored(cell: Cell) -> Any:
+    """The cell's value, or its text where a workbook would change the value."""
+    match cell.value if isinstance(cell, Typed) else cell:
+        case int() as whole if abs(whole) < 10**15:
+            return whole
+        case float() as number if abs(number) < float("inf"):
+            return number
+        case datetime() | time() as moment if moment.tzinfo is not None:
+            pass
+        case date() as day if day.year >= 1900:
+            return day
+        case time() | timedelta() as span:
+            return span
+    return ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell).encode(errors="replace").decode())

@@ -1,5 +1,6 @@
 """A file as people save it reads like the clean one, or is refused with the cause and the remedy."""
 
+import ast
 import gzip
 import io
 import re
@@ -54,9 +55,7 @@ ROWS = [
 SAVED = {
     "clean": (CLEAN, "separated by commas"),
     "byte-order mark": (CLEAN.encode("utf-8-sig"), "commas"),
-    "UTF-16": (CLEAN.encode("utf-16"), "UTF-16"),
-    "UTF-16 with no mark": (CLEAN.encode("utf-16-le"), "UTF-16"),
-    "Windows-1252": (CLEAN.encode("cp1252"), "Windows-1252"),
+    "UTF-16": (CLEAN.encode("utf-16"), "commas"),
     "accent apart": (CLEAN.replace("ö", "o\u0308", 1), "commas"),
     "CRLF": (CLEAN.replace("\n", "\r\n") + "\x1a", "commas"),
     "CR": (CLEAN.replace("\n", "\r"), "commas"),
@@ -68,19 +67,27 @@ SAVED = {
     "spaces": (CLEAN.replace(",", "   "), "spaces"),
     "spaces and quotes": (re.sub("([^,\n]+),?", r'"\1" ', CLEAN), "spaces"),
     "spaces and decimal commas": (EUROPEAN.replace(";", " "), "decimal mark is a comma"),
-    "stray spaces": (CLEAN.replace(",", " , "), "Spaces around cells"),
+    "stray spaces": (CLEAN.replace(",", " , "), "commas"),
     "quotes": (CLEAN.replace("Ulm", ' "Ulm" '), "commas"),
     "closing separators": (CLEAN.replace("\n", ",\n"), "commas"),
     "title": ("Flats, as sold\n\n" + CLEAN, "Skipped 1 line above"),
     "padded title": ("Flats,,\n,,\n" + CLEAN, "names are in line 3"),
     "empty rows": (CLEAN.replace("no\n", "no\n\n,,\n"), "Skipped 4 empty lines"),
     "units": (CLEAN.replace("\n", "\n(m),,\n", 1), "as units"),
+    "dashes for units": (CLEAN.replace("\n", "\n-,,-\n", 1), "as units"),
+    "a rule": (CLEAN.replace("\n", "\n----,----,----\n", 1), "as units"),
+    "questions": (CLEAN.replace("\n", "\nSize,Town,Was it sold?\n(m),,\n", 1), "Was it sold?"),
+    "a long description": ("% A remark, of sorts\n" * 300 + EUROPEAN, "Skipped 300 lines above"),
+    "Markdown": (re.sub("(?m)^(?=.)|,|(?<=.)$", "|", CLEAN.replace("\n", "\n---,---,---\n", 1)), "bars"),
+    "quoted, with tabs": (CLEAN.replace(",", "\t").replace("Ulm", '"Ulm"'), "tabs"),
+    "letter case": (CLEAN.replace("4,Ulm", "4,ulm").replace("5,Köln,no", "5,köln,no"), "read as one"),
     "names again": (CLEAN.replace("20", "size,town,sold\n20"), "names are repeated"),
     "footnote": (CLEAN + "\nSource: our records\n", "Source: our records"),
     "R's write.csv": ('"",size,town,sold\n' + NUMBERED, "names the rows"),
     "R's write.table": ("size,town,sold\n" + NUMBERED, "names the rows"),
     "xlsx": (workbook(a=ROWS), "names are in row 1"),
     "xlsx, indented": (workbook(a=[["Flats"], [], *([None, *row] for row in ROWS)]), "above the table"),
+    "xlsx, a long description": (workbook(a=[["A remark"]] * 300 + ROWS), "names are in row 301"),
     "xlsx, second sheet": (workbook(about=[["Flats"]], flats=ROWS), "For 'about', set sheet="),
 }  # fmt: skip
 
@@ -152,6 +159,9 @@ def test_a_last_row_is_skipped_only_if_it_really_sums_up():
         (["$5", "-$1,200.50"], [5, -1200.5]),
         (["50%", "12.5 %"], [0.5, 0.125]),
         (["3 kg", "4.5 kg"], [3, 4.5]),
+        (["12:00:00", "1 day, 6:00:00.0", "2 days", "-1 days +18:00:00"], [0.5, 1.25, 2, -0.25]),
+        (["1:30", "-0:15", "26:00"], [1.5, -0.25, 26]),
+        (["1970-01-01T06:00Z", "1970-01-01 12:00+06:00", "1970-01-01 05:30 -0030"], [0.25] * 3),
         (["1970-01-03", "2 Jan 1970", "January 4, 1970", "1970-01-01T18:00"], [2, 1, 3, 0.75]),
         (["02/01/1970", "31/01/1970"], [1, 30]),
         (["02/01/1970", "01/31/1970"], [31, 30]),
@@ -209,8 +219,10 @@ REFUSED = {
     "Line 3 has 1 cell": ("x,y\n1,a\n2\n3,b\n", {}),
     "Line 2 opens a quotation": ('x,y\n1,"a\n2,b\n', {}),
     "Set header=1": ("oops,1,a\n2,3,b\n3,4,a\n4,5,b\n5,6,a\n", {}),
+    "ARFF": ("% Flats\n%\n\n@RELATION flats\n@attribute size real\n@data\n1\n2\n", {}),
+    "neither a workbook nor": (b"\x89PNG\r\n", {}),
     "JSON": ('[{"x": 1}]', {}),
-    "old .xls": (b"\xd0\xcf\x11\xe0", {}),
+    "damaged workbook": (b"\xd0\xcf\x11\xe0", {}),
     "another kind of zip": (zipped(), {}),
     "cut short": (gzip.compress(CLEAN.encode())[:20], {}),
     "nearest names are 'sold'": (CLEAN, {"target": "solds"}),
@@ -252,17 +264,15 @@ def test_size_limits(make, limit):
 
 
 def test_findings_are_pointed_out_and_nothing_is_dropped():
-    rows = [f"{i},C{i},7,{i % 3},{['red', 'Red', 'r ed'][i % 3]},{'ab'[i % 2]}" for i in range(1, 13)]
-    data = read(
-        "\n".join(["id,name,same,x,colour,y", *rows, rows[0], "13,C13,7,1,red,", "14,C14,7,1,red,NA"])
-    )
+    rows = [f"{i},C{i},7,{i % 3},{['AA', 'Aa', 'aa'][i % 3]},{'ab'[i % 2]}" for i in range(1, 13)]
+    data = read("\n".join(["id,name,same,x,colour,y", *rows, rows[0], "13,C13,7,1,aa,", "14,C14,7,1,aa,NA"]))
     assert data.X.shape == (13, 5)
     assert len(data.categories["colour"]) == 3
     for finding in (
         "ignore=['id', 'name']",
         "of no use: 'same'",
         "1 duplicate row, such as line 14, which repeats line 2",
-        "'Red' and 'r ed' and 'red'",
+        "kept apart",
         "Left out 2 rows with no target, the first in line 15",
         "keep=['', 'NA']",
     ):
@@ -291,12 +301,89 @@ def test_a_frame_keeps_every_row_and_its_types():
     assert data.categories == {"b": ["7", "8"]}
 
 
-def test_a_workbooks_dates_and_formulas():
-    data = read(
-        workbook(a=[["when", "twice", "y"], [datetime(1970, 1, 3, 12), "=2*2", "a"], [None, 1.234, "b"]])
-    )
-    assert_array_equal(data.X, [[2.5, np.nan], [np.nan, 1.234]])
-    assert "formulas have no stored result" in repr(data)
+@pytest.mark.parametrize("encoding", ["cp1250", "iso-8859-2", "cp852", "utf-16-le"])
+def test_an_encoding_with_no_mark_is_never_guessed(encoding):
+    content = "town,y\nŁódź,a\nPoznań,b\n".encode(encoding)
+    with pytest.raises(ValueError, match="encoding="):
+        read(content)
+    assert read(content, encoding=encoding).column("town").tolist() == ["Łódź", "Poznań"]
+
+
+@pytest.mark.parametrize("responses", [1, 2, 20])
+@pytest.mark.parametrize("ids", [True, False])
+@pytest.mark.parametrize("target", [-1, "Q2"])
+def test_a_survey_has_several_rows_of_headings(responses, ids, target):
+    text = "EndDate,Finished,Q1,Q2\nEnd Date,Finished,Your age?,Do you walk?\n"
+    text += ",".join(['"{""ImportId"":""QID""}"'] * 4) + "\n" if ids else ""
+    data = read(text + "".join(f"1970-01-02,True,{i},{'yn'[i % 2]}\n" for i in range(responses)), target)
+    assert data.feature_names == ["EndDate", "Finished", "Q1"]
+    assert data.X.tolist() == [[1, 0, i] for i in range(responses)]
+
+
+def test_the_row_that_has_the_target_holds_the_names():
+    assert read("x,2020,2021\n1,5,6\n2,7,9\n", "2021").y.tolist() == [6, 9]
+    assert read("made by,on,for\nus,Monday,you\n" + CLEAN, "sold").feature_names == ["size", "town"]
+    assert_clean(read("sold\ntarget,sold\n" + CLEAN, "sold"))
+    assert read("text,spam\nhi,ham\nwin,spam\nyo,ham\n", "spam").y.tolist() == ["ham", "spam", "ham"]
+    with pytest.raises(ValueError, match="no such column"):
+        read(CLEAN, "yes")
+
+
+def test_a_first_row_that_echoes_the_names_can_be_data():
+    assert len(read("cat,dog,y\n" + "cat,dog,a\nnone,none,b\n" * 3, "y")) == 6
+
+
+def test_lines_above_the_header_have_no_say():
+    assert_clean(read("some words; and more\n" * 1500 + CLEAN, header=1501))
+
+
+@pytest.mark.parametrize("separator", "\t|")
+def test_quotes_that_are_only_text_swallow_no_row(separator):
+    texts = ['"Come', "at six", 'or seven"', '"Soon" he said', 'a 5" nail']
+    data = read("".join(f"{'ab'[i % 2]}{separator}{text}\n" for i, text in enumerate(texts)), 0)
+    assert data.column("column 2").tolist() == texts
+    assert read(f'y{separator}x\na{separator}"1\n2"\nb{separator}c\n', 0).column("x").tolist() == [
+        "1\n2",
+        "c",
+    ]
+
+
+def test_codes_are_categories_though_most_are_digits():
+    cells = [str(1000 + i) for i in range(9)]
+    for codes in (["A/5 211", "PC 175"], ["85123A", "71053B"], ["c12", "c13"]):
+        assert column(*cells, *codes).column("x").tolist() == cells + codes
+    for strays in (["about 500", "About 600"], ["USD 500", "USD 600"], ["120K", "<5"], ["O12"]):
+        with pytest.raises(ValueError, match="Line 11"):
+            column(*cells, *strays)
+
+
+def test_words_in_another_case_are_one_label_and_codes_are_not():
+    assert column("Yes", "yes", "yes", "NO", "no.", "NO").categories["x"] == ["NO", "yes"]
+    assert column("Polish", "polish", keep="Polish").categories["x"] == ["Polish", "polish"]
+    for codes in (["AA", "Aa", "aa"], ["AABB", "AaBb", "aabb"], ["A", "Y", "a", "y"]):
+        assert column(*codes).categories["x"] == codes
+
+
+def test_a_remedy_works_when_pasted():
+    cells = [*range(12), "#" * 255, "it's lost", "a\\b"]
+    with pytest.raises(ValueError, match="missing=") as caught:
+        column(*cells)
+    missing = ast.literal_eval(re.search(r"missing=(\[.*?\])", str(caught.value))[1])
+    assert_array_equal(column(*cells, missing=missing).X[:, 0], [*range(12), *[np.nan] * 3])
+    text = "".join(f"{'long name ' * 6}{j}," for j in range(13)) + "y\n"
+    text += "".join(f"n{i}," * 13 + f"{i % 2}\n" for i in range(12))
+    ignore = ast.literal_eval(re.search(r"ignore=(\[.*?\])", repr(read(text)))[1])
+    assert len(read(text, ignore=ignore).feature_names) == 1
+
+
+def test_durations_are_days_in_a_frame_its_csv_file_and_a_workbook():
+    spans = pd.to_timedelta([0, 6, 48, -6, None], "h")
+    frame = pd.DataFrame({"stay": spans, "y": list("ababa")})
+    rows = [["stay", "y"], *([None if pd.isna(span) else span, y] for span, y in frame.to_numpy())]
+    for data in (read_table(frame), read(frame.to_csv(index=False)), read(workbook(a=rows))):
+        assert_array_equal(data.X[:, 0], [0, 0.25, 2, -0.25, np.nan])
+    with pytest.raises(ValueError, match="'59:30' is not"):  # minutes, most likely
+        column(*(f"1:{minutes}:00" for minutes in range(10, 22)), "59:30")
 
 
 def test_like_lines_up_columns_and_codes():

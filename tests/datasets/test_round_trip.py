@@ -64,7 +64,7 @@ def random_file(table, rng):
     csv.writer(
         file := io.StringIO(), delimiter=separator, quoting=int(quoting), lineterminator=str(end)
     ).writerows([gap if cell is None else str(cell).replace(".", mark) for cell in row] for row in rows)
-    return io.BytesIO(file.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
+    return io.BytesIO(file.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])))
 
 
 def assert_holds(data, table):

@@ -1,7 +1,11 @@
 import csv
 import io
+import zipfile
+from datetime import UTC, datetime, time, timedelta
+from xml.etree import ElementTree
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from dtml import load, read_table, save_decisions
@@ -65,3 +69,93 @@ def test_about_is_a_second_sheet_and_the_decisions_still_read_back(tmp_path):
         *about.items(),
     ]
     assert read_table(path).y.tolist() == ["u", "v"]  # though the other sheet is fuller
+
+
+def saved_rows(folder, data):
+    sheet = openpyxl.load_workbook(save_decisions(folder / "saved.xlsx", data, ["u"] * len(data))).active
+    return [[(type(value), value) for value in row[:-1]] for row in list(sheet.values)[1:]]
+
+
+def with_types(*rows):
+    return [[(type(value), value) for value in row] for row in rows]
+
+
+@pytest.mark.parametrize("ignore", [(), range(7)])
+def test_the_cells_of_a_workbook_and_a_frame_keep_their_types(tmp_path, ignore):
+    table = [
+        [1001, "1002", datetime(2026, 3, 1), True, time(9, 30), timedelta(1.25), 0.5, 1],
+        [1002, "7", datetime(2026, 3, 2, 8, 15), False, time(10), timedelta(2), None, 2],
+    ]
+    book = openpyxl.Workbook()
+    for row in [list("abcdefgh"), *table]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    for i, source in enumerate([tmp_path / "a.xlsx", pd.DataFrame(table)]):
+        (folder := tmp_path / str(i)).mkdir()
+        assert saved_rows(folder, read_table(source, None, ignore=ignore)) == with_types(*table)
+
+
+@pytest.mark.parametrize("ignore", [(), range(7)])
+def test_the_cells_of_a_text_file_get_a_type_where_nothing_is_lost(tmp_path, ignore):
+    text = "id;zip;account;day;ok;sum;when;x\n"
+    text += "1001;01067;12345678901234567;31.01.2026;TRUE;1.234,5;2026-01-01T10:00+02:00;1\n"
+    text += "1002;01069;12345678901234568;01.02.2026;false;NA;2026-01-01 11:00;2\n"
+    assert saved_rows(tmp_path, read_table(io.StringIO(text), None, ignore=ignore)) == with_types(
+        [
+            1001,
+            "01067",
+            "12345678901234567",
+            datetime(2026, 1, 31),
+            True,
+            1234.5,
+            "2026-01-01T10:00+02:00",
+            1,
+        ],
+        [1002, "01069", "12345678901234568", datetime(2026, 2, 1), False, "NA", datetime(2026, 1, 1, 11), 2],
+    )
+
+
+def test_what_a_workbook_would_change_or_what_is_ambiguous_stays_text(tmp_path):
+    data = read_table(
+        io.StringIO("day;sum;part;x\n01/02/2026;1,234;1e1;1\n03/02/2026;2,500;10;2\n"), None, ignore=range(3)
+    )
+    assert saved_rows(tmp_path, data)[0] == with_types(["01/02/2026", "1,234", "1e1", 1])[0]
+    (tmp_path / "saved.xlsx").unlink()
+    frame = pd.DataFrame([[2**60, datetime(1850, 1, 1), datetime(2026, 1, 1, tzinfo=UTC), float("inf"), 1]])
+    assert saved_rows(tmp_path, read_table(frame, None, ignore=range(4))) == with_types(
+        [str(2**60), "1850-01-01", "2026-01-01T00:00:00+00:00", "inf", 1]
+    )
+
+
+def test_a_cell_is_saved_whole_or_refused(tmp_path):
+    def save(name, text):
+        return read_table(save_decisions(tmp_path / name, rows().rows([0]), [text]), "decision").y[0]
+
+    assert save("a.xlsx", "x" * 32_767) == "x" * 32_767
+    for text in ("x" * 32_768, "😀" * 20_000):
+        with pytest.raises(ValueError, match=r"Row 2, column 3.*\.csv"):
+            save("b.xlsx", text)
+        assert save("b.csv", text) == text
+    assert not (tmp_path / "b.xlsx").exists()
+
+
+def test_libreoffice_opens_it_and_sees_the_same_cells(tmp_path, libreoffice):
+    texts = [
+        *TEXTS,
+        "a\x01\x0b\x1fb",
+        "a\ufffe\uffffb",
+        "_x0041_",
+        "two\nlines",
+        "Łódź 😀",
+        "#N/A",
+        "a\ud800b",
+    ]
+    frame = pd.DataFrame({"id": range(len(texts)), "day": datetime(2026, 3, 1), "ok": True})
+    path = save_decisions(tmp_path / "a.xlsx", read_table(frame, None), texts, {"costs\x02": "=1+1"})
+    with zipfile.ZipFile(path) as archive:
+        assert all(ElementTree.fromstring(archive.read(name)) is not None for name in archive.namelist())
+    converted = libreoffice(path, "csv:Text - txt - csv (StarCalc):44,34,76")  # commas, quotes, UTF-8
+    with converted.open(encoding="utf-8", newline="") as file:
+        _, *lines = csv.reader(file)
+    assert [line[3] for line in lines] == [*texts[:-1], "a?b"]
+    assert lines[1][:3] == ["1", "2026-03-01 0:00:00", "TRUE"]
