@@ -2,10 +2,11 @@
 
 import textwrap
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from io import BytesIO
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -29,7 +30,7 @@ class Canvas:
         self._new_figure()
 
     def _new_figure(self) -> None:
-        with matplotlib.rc_context(_settings()):
+        with _course_style():
             self.figure = Figure(figsize=(WIDTH / 100, HEIGHT / 100), dpi=DPI)  # no pyplot: nothing holds it
             self._agg: Any = FigureCanvasAgg(self.figure)
             cell = WIDTH / self._panels if self._panels > 1 else 0.7 * WIDTH
@@ -39,15 +40,15 @@ class Canvas:
                 self.figure.add_axes(((start + i * cell) / WIDTH, BOTTOM / HEIGHT, *size))
                 for i in range(self._panels)
             ]
-        self._pristine = self._styling()
+            self._pristine = self._styling()  # this makes the first ticks, which the others copy
         self._described: Any = None
         self._background: Any = None
 
     def paint(self, draw: Callable[..., Any]) -> Any:
         """Call draw(*axes) on blank axes, render the result, and return what it returned."""
-        if self._styling() != self._pristine:
-            self._new_figure()
-        with matplotlib.rc_context(_settings()):
+        with _course_style():
+            if self._styling() != self._pristine:
+                self._new_figure()
             for ax in self.axes:
                 self._blank(ax)
             result = draw(*self.axes)
@@ -164,7 +165,7 @@ class Canvas:
     def vector(self, caption: str, kind: str) -> bytes:
         """The frame with its caption under it, as "svg" or "pdf"."""
         file, lines = BytesIO(), _wrapped(caption) if caption else []
-        with matplotlib.rc_context(_settings()):
+        with _course_style():
             text = self.figure.text(0.5, -5 / HEIGHT, plain("\n".join(lines)), va="top", **CAPTION)
             page = Bbox.from_extents(0, -_text_height(lines), WIDTH / 100, HEIGHT / 100)
             try:
@@ -182,10 +183,9 @@ class Canvas:
         return float(x), float(y)
 
 
-def _settings() -> dict[Any, Any]:
-    # Jupyter's inline backend and a user's own style both change the defaults behind our back.
-    backdrop = {"figure.facecolor": "white", "axes.facecolor": "white", "axes.grid": False}
-    return {**RC, **backdrop, "figure.autolayout": False, "figure.constrained_layout.use": False}
+def _course_style() -> AbstractContextManager[None]:
+    """matplotlib's factory settings and then ours, whatever a user's style or matplotlibrc says."""
+    return matplotlib.style.context(RC, after_reset=True)
 
 
 def _describe(ax: Axes) -> list[Any]:
@@ -212,7 +212,7 @@ def _text_height(lines: list[str]) -> float:
 
 def _text_pixels(text: str) -> Any:
     lines = _wrapped(text)
-    with matplotlib.rc_context(_settings()):
+    with _course_style():
         figure = Figure(figsize=(WIDTH / 100, _text_height(lines)), dpi=DPI)
         figure.text(0.5, 0.55, plain("\n".join(lines)), va="center", **CAPTION)
         agg: Any = FigureCanvasAgg(figure)
