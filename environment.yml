@@ -3,9 +3,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.12  # Binder reads a version only after "="
   - anywidget>=0.9.13
   - ipywidgets>=8.1
+  - jupyter_server>=2.15
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
   - numpy>=2.0

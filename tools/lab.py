@@ -1,5 +1,6 @@
 """`dtml lab` on a free port, and Chromium to work it with. The tests and the benchmarks both use these."""
 
+import json
 import os
 import re
 import shutil
@@ -7,6 +8,8 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.error
+import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,6 +29,19 @@ def eventually(condition: Callable[[], Any]) -> Any:
             raise TimeoutError("gave up waiting")
         time.sleep(0.1)
     return result
+
+
+def request(url: str, token: str | None = None, put: Any = None) -> tuple[int, bytes]:
+    """The status and the body of the reply, after any redirect."""
+    headers = {"Authorization": f"token {token}"} if token else {}
+    body, method = (None, "GET") if put is None else (json.dumps(put).encode(), "PUT")
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with direct.open(urllib.request.Request(url, body, headers, method=method)) as reply:
+            return reply.status, reply.read()
+    except urllib.error.HTTPError as error:
+        with error:
+            return error.code, error.read()
 
 
 @dataclass
@@ -51,7 +67,7 @@ def start_all_cells(page: Page) -> None:
 
 
 @contextmanager
-def serving(home: Path, *words: str | Path) -> Iterator[Server]:
+def serving(home: Path, *words: str | Path, browser: bool = False) -> Iterator[Server]:
     """Run `dtml WORDS`, with Jupyter's and IPython's settings in `home`."""
     env = os.environ | dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"], str(home))
     with socket.socket() as free:
@@ -59,7 +75,9 @@ def serving(home: Path, *words: str | Path) -> Iterator[Server]:
         port = free.getsockname()[1]
     log = home / "log"
     with log.open("w") as file:
-        command = [sys.executable, "-m", "dtml", *map(str, words), "--no-browser", "--port", str(port)]
+        command = [sys.executable, "-m", "dtml", *map(str, words), "--port", str(port)]
+        if not browser:
+            command.append("--no-browser")
         process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
 
     def address() -> re.Match[str] | None:

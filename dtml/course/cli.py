@@ -9,7 +9,6 @@ from pathlib import Path
 from dtml import __version__
 from dtml.base.files import bundled
 from dtml.course.copies import is_source, update_copies
-from dtml.course.lab import start_lab
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"dtml: {error}", file=sys.stderr)
         return 1
     if options.command == "lab":
+        from dtml.course.lab import start_lab  # Jupyter is slow to import
+
         print("Starting JupyterLab. Leave this window open, and press Ctrl+C twice here to stop.", flush=True)
         start_lab(folder, browser=not options.no_browser, port=options.port)
     return 0

@@ -4,8 +4,6 @@ import json
 import os
 import re
 import secrets
-import threading
-import webbrowser
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ from traitlets.config import Config
 from voila.app import Voila
 
 from dtml.base.files import bundled
+from dtml.course.browser import open_in_browser
 from dtml.course.slides import pieces, without_exercises
 
 
@@ -57,10 +56,7 @@ class Presenter(Voila):  # type: ignore[misc]
             f"The slides are at {address}\nLeave this window open, and press Ctrl+C here to stop.", flush=True
         )
         if self.show_in_browser:
-            # By way of a private file, so that the token appears in no process list.
-            page = Path(self.connection_dir, "open.html")
-            page.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', encoding="utf-8")
-            threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+            open_in_browser(address)
 
 
 def _before_running(handler: Any, notebook: Any, cwd: str) -> None:

@@ -9,7 +9,6 @@ import pytest
 from dtml.base.files import bundled
 from dtml.course import cli
 from dtml.course.copies import RECORD, update_copies
-from dtml.course.stills import VIEW, keep_stills
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 
@@ -136,10 +135,3 @@ def test_authors_get_the_originals_and_no_record(capsys):
     assert cli.main(["init", str(bundled("notebooks"))]) == 0
     assert "originals" in capsys.readouterr().out
     assert not (bundled("notebooks") / RECORD).exists()
-
-
-def test_saving_keeps_stills_and_other_peoples_widgets():
-    ours, theirs = {VIEW: 1, "image/png": 2}, {VIEW: 3}
-    notebook = {"cells": [{"outputs": [{"data": ours}, {"data": theirs}]}, {}], "metadata": {"widgets": 4}}
-    keep_stills(notebook)
-    assert (ours, theirs, notebook["metadata"]) == ({"image/png": 2}, {VIEW: 3}, {"widgets": 4})

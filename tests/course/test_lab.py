@@ -6,10 +6,11 @@ import urllib.error
 import urllib.request
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
 from dtml.course.stills import VIEW
-from tools.lab import eventually, start_all_cells
+from tools.lab import eventually, request, serving, start_all_cells
 
 pytestmark = pytest.mark.xdist_group("lab")
 
@@ -22,6 +23,46 @@ def test_it_listens_on_loopback_and_wants_its_token(lab):
         assert "00_start_here.ipynb" in [entry["name"] for entry in json.load(reply)["content"]]
     (info,) = lab.home.glob("runtime/jpserver-*.json")
     assert json.loads(info.read_bytes())["hostname"] == "127.0.0.1"
+
+
+def test_it_serves_no_picture_without_the_token(lab):
+    (lab.folder / "private.png").write_bytes(b"a photograph")
+    for place in ("files", "voila/files"):
+        assert b"a photograph" not in request(f"{lab.origin}/{place}/private.png")[1]
+
+
+FOR_OTHER_WORK = """
+other = {other!r}
+c.ServerApp.root_dir = c.ServerApp.notebook_dir = c.NotebookApp.notebook_dir = c.LabApp.notebook_dir = other
+c.ServerApp.preferred_dir = c.ContentsManager.preferred_dir = c.FileContentsManager.preferred_dir = other
+c.FileContentsManager.root_dir = c.AsyncLargeFileManager.root_dir = other
+c.ServerApp.default_url = c.LabApp.default_url = "/tree"
+c.ServerApp.base_url = c.NotebookApp.base_url = "/jupyter/"
+c.ServerApp.file_to_run = c.ServerApp.certfile = c.ServerApp.sock = other + "/absent"
+c.ServerApp.contents_manager_class = "not_installed.Manager"
+c.ServerApp.jpserver_extensions = {{"jupyterlab": False, "dtml.course.extension": False}}
+c.ContentsManager.hide_globs = ["*.ipynb"]
+c.FileContentsManager.post_save_hook = "not_installed.hook"
+c.ContentsManager.pre_save_hook = lambda model, **_: model["content"]["metadata"].update(signed=True)
+"""
+
+
+def test_a_configuration_for_other_work_neither_stops_it_nor_moves_it(tmp_path):
+    (tmp_path / "other").mkdir()
+    for name in ("jupyter", "jupyter_server", "jupyter_lab", "jupyter_notebook"):
+        (tmp_path / f"{name}_config.py").write_text(
+            FOR_OTHER_WORK.format(other=str(tmp_path / "other")), "utf-8"
+        )
+    with serving(tmp_path, "lab", tmp_path / "lessons") as lab:
+        assert lab.url.startswith(f"{lab.origin}/lab/tree/00_start_here.ipynb?")
+        assert b"JupyterLab" in request(lab.url)[1]
+        assert b"00_start_here.ipynb" in request(f"{lab.origin}/api/contents", lab.token)[1]
+        form = new_output("display_data", {VIEW: {}, "text/plain": "A form"}, metadata={"dtml": {}})
+        model = {"type": "notebook", "content": new_notebook(cells=[new_code_cell(outputs=[form])])}
+        request(f"{lab.origin}/api/contents/mine.ipynb", lab.token, put=model)
+    saved = (tmp_path / "lessons" / "mine.ipynb").read_text()
+    assert json.loads(saved)["metadata"] == {"signed": True}  # their hook ran, and so did ours
+    assert VIEW not in saved
 
 
 def test_a_student_works_lesson_00(lab, page):

@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 from dtml.base.files import bundled
 from dtml.course.cli import main
 from dtml.course.present import find_lesson
-from tools.lab import eventually, serving
+from tools.lab import eventually, request, serving
 
 pytestmark = pytest.mark.xdist_group("lab")
 ORIGINAL = bundled("notebooks") / "15_support_vector_machines.ipynb"
@@ -90,7 +90,8 @@ def server(copy, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     # A user's own configuration must not be able to open the slides up. (127.0.0.2 is loopback too.)
     careless = {
-        "Voila": {"ip": "127.0.0.2", "token": "", "base_url": "/elsewhere/"},
+        "Voila": {"ip": "127.0.0.2", "token": "", "base_url": "/elsewhere/", "root_dir": str(home)},
+        "FileContentsManager": {"root_dir": str(home), "preferred_dir": "/no/such/folder"},
         "PasswordIdentityProvider": {"token": ""},
     }
     for name in ("voila.json", "jupyter_config.json", "jupyter_server_config.json"):
@@ -114,11 +115,12 @@ def test_it_listens_on_loopback_and_wants_its_token(server):
     assert {c.laddr.ip for c in process().net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def test_installing_voila_leaves_no_file_open_in_jupyterlab(lab):
-    (lab.folder / "private.png").write_bytes(b"a photograph")
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with pytest.raises(urllib.error.HTTPError, match="403"):
-        direct.open(f"{lab.origin}/voila/files/private.png")
+@pytest.mark.parametrize(
+    "place", ["", "files/", "voila/files/", "voila/render/", "voila/static/", "api/contents/"]
+)
+def test_nothing_in_the_lessons_folder_is_served_without_the_token(server, place):
+    assert b"a photograph" not in request(f"{server.origin}/{place}private.png")[1]
+    assert b"My own part" not in request(f"{server.origin}/{place}my%20talk.ipynb")[1]
 
 
 def test_a_lecture(copy, server, offline_page):

@@ -5,6 +5,21 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+ETC = ROOT / "dtml" / "course" / "etc"
+SETTINGS = {path.relative_to(ETC).as_posix(): path.read_bytes() for path in ETC.rglob("*.json")}
+
+
+def jupyter_settings(path):
+    """What pip will put in the environment's etc/jupyter."""
+    with zipfile.ZipFile(path) as wheel:
+        places = {name: name.partition(".data/data/etc/jupyter/")[2] for name in wheel.namelist()}
+        return {place: wheel.read(name) for name, place in places.items() if place}
+
+
+def test_an_editable_install_carries_jupyters_settings(tmp_path):
+    script = "import sys, hatchling.build; hatchling.build.build_editable(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", script, tmp_path], cwd=ROOT, check=True)
+    assert jupyter_settings(next(tmp_path.glob("*.whl"))) == SETTINGS != {}
 
 
 def test_a_wheel_carries_the_lessons_and_their_data(tmp_path):
@@ -22,6 +37,7 @@ def test_a_wheel_carries_the_lessons_and_their_data(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
     assert (site / "dtml" / "_data" / "notices" / "river.txt").exists()
+    assert jupyter_settings(next(tmp_path.glob("*.whl"))) == SETTINGS
 
     def python(*words):
         env = {**os.environ, "PYTHONPATH": str(site)}
