@@ -56,7 +56,7 @@ class Column:
             return "category"  # a good share of them have letters, as the numbers of tickets do
         # 1st, 2nd and 3rd are categories. So are 3G and 4G, but not 3 kg and 4 kg.
         one_unit = len(units) == len(sample) and len(set(units.values())) == 1
-        spelt_out = one_unit and re.search("[ :]", str(sample[0]))
+        spelt_out = one_unit and re.search(" |:.*:", str(sample[0]))  # 9:00 and 14:00 are slots
         if prevail(bare) or spelt_out or (len(sample) > 10 and prevail(list(units))):
             return "number"
         return "date" if prevail(list(filter(is_date, sample))) else "category"

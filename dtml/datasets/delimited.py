@@ -27,7 +27,7 @@ UNCUT = re.compile(r'[\t;|,"]|^[-\d.]+ +\S|\S +[-\d.]+$')
 
 
 def text_grid(content: bytes | str, separator: str | None, encoding: str | None, first_line: int) -> Grid:
-    """The lines above `first_line` have no say in the separator."""
+    """The lines above `first_line` are not the table's, so they have no say in how it is cut."""
     text = visible((_decode(content, encoding) if isinstance(content, bytes) else content).lstrip("\ufeff"))
     if 10 * text[:2000].rstrip("\0").count("\0") > len(text[:2000]):
         raise ValueError(NOT_TEXT.format(encoding or "UTF-8"))
@@ -38,8 +38,9 @@ def text_grid(content: bytes | str, separator: str | None, encoding: str | None,
         separator, text = separator or hint[1], text[hint.end() :]
     if text.lstrip().startswith("```"):
         text = re.sub(r"(?m)^```\w* *$", "", text)
-    if separator is None:
-        separator = _find_separator(text, first_line)
+    *above, table = text.split("\n", min(first_line - 1, len(text)))
+    text = "\n".join([*(line.replace('"', "") for line in above), table])
+    separator = separator or _find_separator(table)
     cells = (
         len(text.split(None, MOST_CELLS)) if separator == " " else text.count(separator) + text.count("\n")
     )
@@ -96,16 +97,16 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[Any]]]:
         ) from None
 
 
-def _find_separator(text: str, first_line: int) -> str:
+def _find_separator(text: str) -> str:
     """The one that cuts the most lines into equally many cells, and then leaves the fewest cells uncut."""
-    lines = islice(io.StringIO(text[:2_000_000]), first_line - 1, None)
-    start = "".join(islice((line for line in lines if line.strip() and not is_comment(line)), 200))
+    lines = (line for line in io.StringIO(text[:2_000_000]) if line.strip() and not is_comment(line))
+    start = "".join(islice(lines, 1200))  # of which the last 200 count, as they are below any description
     scores = {}
     for separator in SEPARATORS:
         spaced = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", start)) if separator == " " else start
-        edge = f"{re.escape(separator)}\n"
-        unquoted = re.sub(rf'(?<![^{edge}]) ?"(?:[^"]|"")*+" ?(?![^{edge}])', "quoted", spaced)
-        rows = [line.split(separator) for line in unquoted.split("\n") if line]
+        edge = f"{separator}\t;|,\n"  # so that no separator is counted within another one's quotes
+        unquoted = re.sub(rf'(?<![^{edge}]) ?"(?:[^"]|"")*+(" ?(?![^{edge}])|\Z)', "quoted", spaced)
+        rows = [line.split(separator) for line in unquoted.split("\n")[-200:] if line]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         width, agreeing = widths.most_common(1)[0] if widths else (0, 0)
         if 2 * agreeing * (1 if separator == " " else width) > len(rows):  # spaces must cut most lines

@@ -113,8 +113,9 @@ class Top:
             return False
         echoes = sum(folded(str(a)) == folded(str(b)) != "" for a, b in zip(row, names, strict=False))
         bracketed = any(str(word).startswith(("(", "[")) for word in words)
-        nothing_else = words and all(cell in ("", "-") for j, cell in enumerate(row) if j not in self.numeric)
-        return bool(echoes > 1 or len(set(words)) > 1 or bracketed or nothing_else) and not self._recurs(i)
+        others = {cell for j, cell in enumerate(row) if j not in self.numeric}
+        sparse = words and (others <= {"", "-", "–"} or (row[0] == "" and 0 in self.numeric))
+        return bool(echoes > 1 or len(set(words)) > 1 or bracketed or sparse) and not self._recurs(i)
 
     def _unsure(self, i: int) -> ValueError:
         line = self.grid.lines[i]

@@ -41,6 +41,8 @@ def find_layout(grid: Grid, header: bool | int | None, expected: Collection[str]
         text = quoted([next(cell for cell in grid.rows[0] if cell != "")])
         grid.notes.append(f"Skipped {counted(skipped, grid.line)} above the table, starting {text}.")
     names = [] if at is None else grid.rows[at]
+    if len(names) == width + 1 and names[0] in ("#", "%"):  # as numpy's savetxt writes them
+        names = names[1:]
     if at is None:
         grid.notes.append("No row of names was found, so the columns are 'column 1', 'column 2', …")
     else:
@@ -68,9 +70,10 @@ def frame_layout(frame: Any) -> Layout:
 
 def _body(grid: Grid, start: int, names: Row, width: int) -> tuple[list[Row], list[int]]:
     """The rows of data, all of one width, without repeated names, totals and footnotes."""
-    kept = [i for i in range(start, len(grid.rows)) if grid.rows[i] != names or width == 1]
-    if repeats := len(grid.rows) - start - len(kept):
-        grid.notes.append(f"Skipped {counted(repeats, grid.line)} where the names are repeated.")
+    aside = [width > 1 and (row == names or (len(row) == 1 and is_comment(row[0]))) for row in grid.rows]
+    kept = [i for i in range(start, len(grid.rows)) if not aside[i]]
+    if skipped := sum(aside[start:]):
+        grid.notes.append(f"Skipped {counted(skipped, grid.line)} of remarks or repeated names.")
     end = len(kept)
     while end > 1 and width > 1 and len(kept) - end < 20 and filled(grid.rows[kept[end - 1]]) == 1:
         end -= 1

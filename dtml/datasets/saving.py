@@ -131,7 +131,7 @@ def _stored(cell: Cell) -> Any:
         case datetime() | time() as moment if moment.tzinfo is not None:
             pass
         case date() as day if day.year >= 1900:
-            return day
+            return day.date() if isinstance(day, datetime) and day.time() == time() else day
         case time() | timedelta() as span:
             return span
     return ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell).encode(errors="replace").decode())

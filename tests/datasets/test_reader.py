@@ -78,10 +78,12 @@ SAVED = {
     "a rule": (CLEAN.replace("\n", "\n----,----,----\n", 1), "as units"),
     "questions": (CLEAN.replace("\n", "\nSize,Town,Was it sold?\n(m),,\n", 1), "Was it sold?"),
     "a long description": ("% A remark, of sorts\n" * 300 + EUROPEAN, "Skipped 300 lines above"),
+    "remarks": (CLEAN.replace("20", "# checked\n20") + "%\n", "2 lines of remarks"),
+    "savetxt": ("# " + CLEAN.replace(",", " "), "spaces"),
     "Markdown": (re.sub("(?m)^(?=.)|,|(?<=.)$", "|", CLEAN.replace("\n", "\n---,---,---\n", 1)), "bars"),
     "quoted, with tabs": (CLEAN.replace(",", "\t").replace("Ulm", '"Ulm"'), "tabs"),
     "letter case": (CLEAN.replace("4,Ulm", "4,ulm").replace("5,Köln,no", "5,köln,no"), "read as one"),
-    "names again": (CLEAN.replace("20", "size,town,sold\n20"), "names are repeated"),
+    "names again": (CLEAN.replace("20", "size,town,sold\n20"), "repeated names"),
     "footnote": (CLEAN + "\nSource: our records\n", "Source: our records"),
     "R's write.csv": ('"",size,town,sold\n' + NUMBERED, "names the rows"),
     "R's write.table": ("size,town,sold\n" + NUMBERED, "names the rows"),
@@ -160,7 +162,7 @@ def test_a_last_row_is_skipped_only_if_it_really_sums_up():
         (["50%", "12.5 %"], [0.5, 0.125]),
         (["3 kg", "4.5 kg"], [3, 4.5]),
         (["12:00:00", "1 day, 6:00:00.0", "2 days", "-1 days +18:00:00"], [0.5, 1.25, 2, -0.25]),
-        (["1:30", "-0:15", "26:00"], [1.5, -0.25, 26]),
+        ([f"{hour}:30" for hour in range(12)] + ["-0:15"], [*np.arange(0.5, 12), -0.25]),
         (["1970-01-01T06:00Z", "1970-01-01 12:00+06:00", "1970-01-01 05:30 -0030"], [0.25] * 3),
         (["1970-01-03", "2 Jan 1970", "January 4, 1970", "1970-01-01T18:00"], [2, 1, 3, 0.75]),
         (["02/01/1970", "31/01/1970"], [1, 30]),
@@ -334,7 +336,21 @@ def test_a_first_row_that_echoes_the_names_can_be_data():
 
 
 def test_lines_above_the_header_have_no_say():
-    assert_clean(read("some words; and more\n" * 1500 + CLEAN, header=1501))
+    assert_clean(read('"Some" words; and more\n' * 1500 + CLEAN, header=1501))
+    assert len(read("Some words about these flats\n" * 300 + CLEAN + BODY * 99)) == 400
+
+
+def test_cells_of_hundreds_of_lines():
+    letter = "Dear all, hello\n" * 450
+    assert read("y;text\n" + f'a;"{letter}"\nb;"{letter}"\n' * 2, "y").y.tolist() == list("abab")
+
+
+def test_a_second_heading_under_some_of_the_names():
+    assert read("id,Age?,Walk?\n,Open-Ended,Response\n1,20,y\n2,30,n\n3,40,y\n").y.tolist() == ["y", "n", "y"]
+
+
+def test_a_few_times_of_day_are_classes():
+    assert read("x,slot\n1,9:00\n2,14:00\n3,9:00\n").y.tolist() == ["9:00", "14:00", "9:00"]
 
 
 @pytest.mark.parametrize("separator", "\t|")

@@ -158,4 +158,4 @@ def test_libreoffice_opens_it_and_sees_the_same_cells(tmp_path, libreoffice):
     with converted.open(encoding="utf-8", newline="") as file:
         _, *lines = csv.reader(file)
     assert [line[3] for line in lines] == [*texts[:-1], "a?b"]
-    assert lines[1][:3] == ["1", "2026-03-01 0:00:00", "TRUE"]
+    assert lines[1][:3] == ["1", "2026-03-01", "TRUE"]
