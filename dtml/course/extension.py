@@ -4,6 +4,7 @@ dtml needs Voilà for its slides, and Voilà's own extension serves a server's i
 etc/jupyter_server_config.d/zz-dtml.json turns that extension off, and this one on. The files of a folder
 are read in the order of their names, so it outranks the voila.json beside it, even if dtml fails to import.
 But a folder of higher rank can turn Voilà on again, so its address for files is taken from it here.
+The other files in etc/ turn off Voilà's button, and its extension in the classic Notebook 6.
 """
 
 from jupyter_server.serverapp import ServerApp

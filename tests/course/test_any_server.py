@@ -12,6 +12,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from jupyter_server.services.config.manager import ConfigManager
 
 import dtml
 from dtml.course.stills import VIEW, keep_stills
@@ -120,6 +121,14 @@ def test_so_it_does_with_voila_turned_on_elsewhere_and_a_hook_of_the_users_own(t
 def test_it_serves_no_file_when_dtml_cannot_be_imported(tmp_path):
     with jupyter_server(tmp_path, dtml_is="broken") as (base, _):
         assert request(f"{base}/voila/files/my%20lessons/private.png")[0] == 404
+
+
+def test_voila_is_off_in_the_classic_notebook_too(tmp_path):
+    shutil.copytree(ROOT / "dtml/course/etc", tmp_path, dirs_exist_ok=True)
+    on = {"NotebookApp": {"nbserver_extensions": {"voila.server_extension": True}}}
+    write(tmp_path / "jupyter_notebook_config.d/voila.json", json.dumps(on))
+    merged = ConfigManager(read_config_path=[str(tmp_path)]).get("jupyter_notebook_config")
+    assert merged["NotebookApp"]["nbserver_extensions"] == {"voila.server_extension": False}
 
 
 @pytest.mark.parametrize("theirs", [{VIEW: {}}, {VIEW: {}, "image/png": "AA==", "text/plain": "Canvas()"}])
