@@ -66,7 +66,6 @@ def start_lab(folder: Path, *, browser: bool, port: int | None) -> None:
             "root_dir": str(folder.resolve()),
             "jpserver_extensions": installed | ours,
             "allow_root": True,  # as in a container
-            "no_browser_open_file": True,
         },
         "IdentityProvider": {"token": secrets.token_hex(24)},
         "GatewayClient": {"url": ""},  # or else JUPYTER_GATEWAY_URL would run the lessons elsewhere
@@ -85,6 +84,7 @@ def start_lab(folder: Path, *, browser: bool, port: int | None) -> None:
     server = CourseServer.instance(config=Config(settings))
     server.initialize([], starter_extension="lab")
     _keep_habits(server)
+    server.no_browser_open_file = True  # it would point to a file that a Snap browser cannot read
     server.identity_provider.token_generated = True  # or else the printed address hides it
     server.web_app.settings["page_config_hook"] = _without_distractions
     server.start()

@@ -25,6 +25,12 @@ def test_it_listens_on_loopback_and_wants_its_token(lab):
     assert json.loads(info.read_bytes())["hostname"] == "127.0.0.1"
 
 
+def test_it_starts_with_no_setting_refused_and_no_browser_when_told(lab):
+    request(f"{lab.origin}/api")  # by its reply, it has said all that it says on starting
+    log = (lab.home / "log").read_text(errors="replace")
+    assert not re.search("not recognized|file:/|No browser was opened", log)
+
+
 def test_it_serves_no_picture_without_the_token(lab):
     (lab.folder / "private.png").write_bytes(b"a photograph")
     for place in ("files", "voila/files"):
