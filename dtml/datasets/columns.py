@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from dtml.base.checks import Array
 from dtml.datasets.dates import is_date, read_date
 from dtml.datasets.grid import MISSING, UNCALCULATED, Cell, quoted
-from dtml.datasets.numerals import is_number, read_number, read_plain
+from dtml.datasets.numerals import is_number, read_number
 
 Kind = Literal["number", "date", "category"]
 CODE = re.compile(r"(?!USD|EUR|GBP|CHF|PLN)([A-Z][A-Z\d./ -]*|[a-z]+-?)\d+[A-Z]?|\d{4,}[A-Za-z]")  # PC 17599
@@ -22,10 +23,10 @@ class Column:
 
     def __init__(self, name: str, cells: Sequence[Cell], lines: Sequence[int], line: str) -> None:
         self.name, self.cells, self._lines, self._line = name, cells, lines, line
-        self._counts = Counter(cells)
-        self.known = list(self._counts)
+        self.counts = Counter(cells)
+        self.known = list(self.counts)
         self.missing: Counter[Cell] = Counter()
-        if UNCALCULATED in self._counts:
+        if UNCALCULATED in self.counts:
             raise ValueError(
                 f"{self.where(UNCALCULATED)} is a formula that was never calculated. Open the workbook in a "
                 f"spreadsheet, recalculate it and save it. Or do without the column: ignore=[{name!r}]."
@@ -33,12 +34,12 @@ class Column:
 
     def leave_out(self, spellings: Collection[Cell]) -> None:
         """Count these cells as missing."""
-        if found := {cell for cell in spellings if cell in self._counts} - set(self.missing):
-            self.missing.update({cell: self._counts[cell] for cell in sorted(found, key=str)})
+        if found := {cell for cell in spellings if cell in self.counts} - set(self.missing):
+            self.missing.update({cell: self.counts[cell] for cell in sorted(found, key=str)})
             self.known = [cell for cell in self.known if cell not in found]
 
     def count(self, cells: Collection[Cell]) -> int:
-        return sum(self._counts[cell] for cell in cells)
+        return sum(self.counts[cell] for cell in cells)
 
     def guess_kind(self) -> Kind:
         """Numbers or dates if half of the cells are, or most of the different ones. The rest are strays."""
@@ -64,9 +65,11 @@ class Column:
     def numbers(self, mark: str, missing: Collection[Cell]) -> tuple[Array, str]:
         """The values, and the unit that they share."""
         codes = {found[0] for cell in missing if (found := read_number(cell, "."))}  # -999.0 is -999
-        plain = read_plain(self.known, mark)
-        if plain is not None and codes.isdisjoint(plain):  # as in most columns
-            return self.spread(dict(zip(self.known, plain, strict=True))), ""
+        if not codes and not re.search(rf"[^-+0-9eE{mark}]", "".join(map(str, self.known))):
+            with suppress(ValueError):  # most columns are as plain as -1.5e3, and this is many times faster
+                plain = self.spread({cell: float(str(cell).replace(",", ".")) for cell in self.known})
+                if not np.isinf(plain).any():
+                    return plain, ""
         read = {cell: read_number(cell, mark) for cell in self.known}
         self.leave_out([c for c in read if _looks_missing(c) or ((found := read[c]) and found[0] in codes)])
         valid = {cell: found for cell in self.known if (found := read[cell])}

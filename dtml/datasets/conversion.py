@@ -14,10 +14,8 @@ from dtml.datasets.conventions import Conventions
 from dtml.datasets.dataset import Dataset
 from dtml.datasets.grid import MISSING, Cell, Grid, counted, quoted
 from dtml.datasets.layout import Layout
-from dtml.datasets.matching import one_spelling, same_labels
+from dtml.datasets.matching import match, one_spelling
 from dtml.datasets.origin import Origin
-
-MOST_CODED_CLASSES = 10  # a target with more whole numbers than this is taken for an amount
 
 
 @dataclass
@@ -36,7 +34,9 @@ class Conversion:
 
     def dataset(self, name: str, features: list[str], targets: list[str]) -> Dataset:
         columns, d = list(map(self._column, features + targets)), len(features)
-        values = self.conventions.read(columns, self.earlier, self.notes)
+        numbers, dates = ([c for c in columns if self.kinds[c.name] == kind] for kind in ("number", "date"))
+        values = self.conventions.numbers(numbers, self.earlier, self.notes)
+        values |= self.conventions.dates(dates, self.earlier, self.notes)
         table = np.empty((len(self.layout.lines), len(columns)))
         for j, column in enumerate(columns):
             table[:, j] = values.pop(column.name) if column.name in values else self._codes(column, j >= d)
@@ -44,7 +44,11 @@ class Conversion:
         rows = self._rows_with_targets(table[:, d:], columns[d:])
         table = table[rows]
         ys = [self._outcomes(target, table[:, j]) for j, target in enumerate(targets, d)]
-        self._note_findings(columns[:d], table, rows)
+        if self.like is not None:
+            self.notes += findings.about_ranges(self.like, table, self.kinds)
+        else:
+            self.notes += findings.about_features(columns[:d], self.kinds, self.declared, table)
+            self.notes += findings.about_rows(table, [self.layout.lines[i] for i in rows], self.line)
         return Dataset(
             X=table[:, :d].copy(),
             y=_side_by_side(ys, len(rows)),
@@ -63,9 +67,7 @@ class Conversion:
         if all(not c.missing and self.kinds[c.name] in ("category", c.guess_kind()) for c in columns):
             return targets
         if any(column.known for column in columns):
-            self.notes.append(
-                "Not every row has a target, so none was read. To read those that do, set target=."
-            )
+            self.notes.append("Not every row has a target, so none was read. Set target= for those that do.")
         return []
 
     def _column(self, name: str) -> Column:
@@ -77,23 +79,22 @@ class Conversion:
         return column
 
     def _codes(self, column: Column, is_target: bool) -> Array:
-        name, label = column.name, {cell: str(cell) for cell in column.known}
+        name = column.name
         if self.like is None:
-            label |= one_spelling(column, self.conventions.keep, self.notes)
-            self.labels[name] = sorted(set(label.values()))
+            respelt = one_spelling(column, self.conventions.keep, self.notes)
         else:
             before = list(map(str, self._earlier_outcomes(name))) if is_target else self.like.categories[name]
-            seen = same_labels(name, column.known, before, self.notes)
-            unseen = [cell for cell in column.known if cell not in seen]
-            label = label | seen if is_target else seen
-            self.labels[name] = sorted(set(label.values())) if is_target else list(before)
-            if unseen and before:
-                fate = (
-                    "" if is_target else f" It counts as missing, in {counted(column.count(unseen), 'row')}."
-                )
+            respelt = match(map(str, column.known), before)
+            if changed := {label: old for label, old in respelt.items() if label != old}:
+                self.notes.append(f"In {name!r}, read {quoted(changed)} as {quoted(changed.values())}.")
+            if before and (unseen := [cell for cell in column.known if str(cell) not in respelt]):
+                rows = counted(column.count(unseen), "row")
+                fate = "" if is_target else f" It counts as missing, in {rows}."
                 self.notes.append(f"Not seen before in {name!r}: {quoted(unseen)}.{fate}")
+        label = {cell: respelt.get(str(cell), str(cell)) for cell in column.known}
+        self.labels[name] = sorted(set(label.values())) if self.like is None or is_target else list(before)
         code = {text: float(i) for i, text in enumerate(self.labels[name])}
-        return column.spread({cell: code[text] for cell, text in label.items()})
+        return column.spread({cell: code.get(text, np.nan) for cell, text in label.items()})
 
     def _earlier_outcomes(self, name: str) -> list[Any]:
         like = self.like
@@ -135,9 +136,7 @@ class Conversion:
         if categorical := [c.name for c in columns if c.name in self.labels and self.like is None]:
             self.notes.append(f"Read as categories: {quoted(categorical)}.")
         if holed := [column for column in columns if column.missing]:
-            spellings: Counter[Cell] = Counter()
-            for column in holed:
-                spellings.update(column.missing)
+            spellings = sum((column.missing for column in holed), Counter[Cell]())
             self.notes.append(
                 f"{counted(spellings.total(), 'missing cell')}, written {quoted(spellings)}, "
                 f"in {quoted(column.name for column in holed)}.{self._how_to_keep(holed)}"
@@ -149,19 +148,10 @@ class Conversion:
         hint = f" To make a category of them, set keep={sorted(words)!r}."
         return hint if words and self.like is None else ""
 
-    def _note_findings(self, features: list[Column], table: Array, rows: Array) -> None:
-        if self.like is not None:
-            for j, column in enumerate(features):
-                if self.kinds[column.name] == "number":
-                    self.notes += findings.about_range(column.name, table[:, j], self.like.X[:, j])
-            return
-        self.notes += findings.about_features(features, self.kinds, self.declared, table[:, : len(features)])
-        self.notes += findings.about_rows(table, [self.layout.lines[i] for i in rows], self.line)
-
 
 def _are_classes(whole_numbers: Array) -> bool:
-    """A few that recur are the codes of classes. Any others are amounts."""
-    return len(np.unique(whole_numbers)) <= max(2, min(MOST_CODED_CLASSES, len(whole_numbers) / 2))
+    """Up to ten that recur are the codes of classes. Any others are amounts."""
+    return len(np.unique(whole_numbers)) <= max(2, min(10, len(whole_numbers) / 2))
 
 
 def _side_by_side(ys: list[Array], n: int) -> Array:

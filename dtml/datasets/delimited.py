@@ -6,6 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import dropwhile, islice
 from typing import Any
 
@@ -17,20 +18,15 @@ from dtml.datasets.numerals import is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}  # a tie: the first
 OTHER_FORMAT = re.compile(r'(?i)\s*(\[\s*[\[{]|\{\s*"|<(\?xml|!doctype|html|table)|(%.*\s+)*+@relation)')
-NOT_TEXT = (
-    'This is neither a workbook nor {} text. If it is a table in an older encoding, save it as "CSV UTF-8", '
-    'or name the encoding: encoding="cp1252" for Western Europe and the Americas, "cp1250" for Central '
-    'Europe, "cp1251" for Cyrillic.'
-)
+QUOTED = re.compile(r'^ *"((?:[^"]|"")*)" *$')
 # What a cell looks like when its line was cut in the wrong places.
 UNCUT = re.compile(r'[\t;|,"]|^[-\d.]+ +\S|\S +[-\d.]+$')
 
 
 def text_grid(content: bytes | str, separator: str | None, encoding: str | None, first_line: int) -> Grid:
     """The lines above `first_line` are not the table's, so they have no say in how it is cut."""
-    text = visible((_decode(content, encoding) if isinstance(content, bytes) else content).lstrip("\ufeff"))
-    if 10 * text[:2000].rstrip("\0").count("\0") > len(text[:2000]):
-        raise ValueError(NOT_TEXT.format(encoding or "UTF-8"))
+    text = _decode(content, encoding or "UTF-8") if isinstance(content, bytes) else content
+    text = visible(text.lstrip("\ufeff"))
     if OTHER_FORMAT.match(text):
         raise ValueError("This is JSON, HTML, XML or ARFF, and not a plain table. Save it as CSV or xlsx.")
     # Lines that are not part of the table are emptied, so that the others keep their numbers.
@@ -41,42 +37,41 @@ def text_grid(content: bytes | str, separator: str | None, encoding: str | None,
     *above, table = text.split("\n", min(first_line - 1, len(text)))
     text = "\n".join([*(line.replace('"', "") for line in above), table])
     separator = separator or _find_separator(table)
-    cells = (
-        len(text.split(None, MOST_CELLS)) if separator == " " else text.count(separator) + text.count("\n")
-    )
-    check_size(cells, MOST_CELLS, "cells")  # before the slow work of cutting them
+    cuts = text.count(separator) + text.count("\n")  # counted before the slow work of cutting
+    check_size(len(text.split(None, MOST_CELLS)) if separator == " " else cuts, MOST_CELLS, "cells")
     note = f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}."
     grid = Grid(notes=[note], separator=separator)
-    grid.fill((_plain_rows if _quotes_are_text(text, separator) else _rows)(text, separator))
+    grid.fill(_rows(text, separator))
     return grid
 
 
-def _decode(content: bytes, encoding: str | None) -> str:
+def _decode(content: bytes, encoding: str) -> str:
     try:
-        codec = codecs.lookup(encoding or "utf-8")
-        return str(webencodings.decode(content, webencodings.Encoding(codec.name, codec), "strict")[0])
+        codec = codecs.lookup(encoding)
     except LookupError:
         raise ValueError(f"There is no encoding {encoding!r}. Try 'utf-8', 'cp1250' or 'cp1252'.") from None
-    except UnicodeError:
-        raise ValueError(NOT_TEXT.format(encoding or "UTF-8")) from None
+    with suppress(UnicodeError):
+        text: str = webencodings.decode(content, webencodings.Encoding(codec.name, codec), "strict")[0]
+        if 10 * text.rstrip("\0").count("\0") <= len(text):  # no text is full of zero bytes
+            return text
+    raise ValueError(
+        f'This is neither a workbook nor {encoding} text. If its encoding is older, save it as "CSV UTF-8", '
+        'or name that: encoding="cp1252" is Western, "cp1250" Central European and "cp1251" Cyrillic.'
+    )
 
 
 def _quotes_are_text(text: str, separator: str) -> bool:
     """Tabs and bars are often written with no quoting. If each line has as many, no quote hides one."""
-    if separator not in "\t|" or '"' not in text:
-        return False
     lines = dropwhile(lambda line: separator not in line and line[:1] != '"', text.split("\n"))  # a title
     counts = {line.count(separator) for line in lines if line}
     return len(counts) == 1 and counts != {0}
 
 
-def _plain_rows(text: str, separator: str) -> Iterator[tuple[int, list[Any]]]:
-    whole = re.compile(r'^ *"((?:[^"]|"")*)" *$')
-    for line, row in enumerate(text.split("\n"), 1):
-        yield line, [whole.sub(lambda m: m[1].replace('""', '"'), cell) for cell in row.split(separator)]
-
-
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[Any]]]:
+    if separator in "\t|" and '"' in text and _quotes_are_text(text, separator):
+        for n, cells in enumerate((line.split(separator) for line in text.split("\n")), 1):
+            yield n, [QUOTED.sub(lambda found: found[1].replace('""', '"'), cell) for cell in cells]
+        return
     lines: Any = io.StringIO(text)
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)

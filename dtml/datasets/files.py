@@ -18,9 +18,7 @@ MOST_COLUMNS = 20_000
 
 def check_size(size: int, most: int, unit: str) -> None:
     if size > most:
-        raise ValueError(
-            f"The table is too large: the limit is {most:,} {unit}. Save a part of it, and read that."
-        )
+        raise ValueError(f"The table is too large: the limit is {most:,} {unit}. Read a part of it.")
 
 
 def read_file(source: Any) -> tuple[str, bytes | str]:
@@ -34,9 +32,7 @@ def read_file(source: Any) -> tuple[str, bytes | str]:
         name, content = source["name"], bytes(source["content"][: MOST_BYTES + 1])
         check_size(source.get("size", 0), MOST_BYTES, "bytes")
         if len(content) < source.get("size", 0):
-            raise ValueError(
-                f"{name!r} did not arrive whole. Close it in other programs, and upload it again."
-            )
+            raise ValueError(f"{name!r} did not arrive whole. Close it elsewhere, and upload it again.")
     elif hasattr(source, "read"):
         name, content = Path(str(getattr(source, "name", "table"))).name, source.read(MOST_BYTES + 1)
     elif isinstance(source, str | os.PathLike):
@@ -44,10 +40,7 @@ def read_file(source: Any) -> tuple[str, bytes | str]:
         with path.open("rb") as file:
             name, content = path.name, file.read(MOST_BYTES + 1)
     else:
-        raise TypeError(
-            "path must be a file's name, an open or uploaded file, or a pandas frame, "
-            f"not {type(source).__name__}."
-        )
+        raise TypeError(f"path must be a file, its name, an upload or a frame, not {type(source).__name__}.")
     check_size(len(content), MOST_BYTES, "bytes")
     if content[:2] == b"\x1f\x8b":
         try:
@@ -59,10 +52,8 @@ def read_file(source: Any) -> tuple[str, bytes | str]:
 
 
 def _existing(source: Any) -> Path:
-    if "\n" in str(source):
-        raise ValueError("path must be a file's name. To read text itself, pass io.StringIO(text).")
-    if "://" in str(source):
-        raise ValueError(f"{source!r} is a web address. Download the file first, and give its name.")
+    if "\n" in str(source) or "://" in str(source):
+        raise ValueError("path must name a file. Download a web address first, and pass text as io.StringIO.")
     path = Path(source).expanduser()
     if path.is_dir():
         raise IsADirectoryError(f"{str(path)!r} is a folder. Give the name of a file in it.")

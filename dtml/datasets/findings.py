@@ -8,6 +8,7 @@ import numpy as np
 
 from dtml.base.checks import Array, show
 from dtml.datasets.columns import Column, Kind
+from dtml.datasets.dataset import Dataset
 from dtml.datasets.grid import counted, quoted
 from dtml.datasets.numerals import is_number
 
@@ -15,22 +16,20 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|key|index)\.?$|^unnamed)|[a
 STAND_INS = (-9999, -999, -99, 999, 9999, 99999)  # what people type for "unknown"
 
 
-def about_features(
-    columns: list[Column], kinds: dict[str, Kind], declared: set[str], X: Array
-) -> Iterator[str]:
+def about_features(columns: list[Column], kinds: dict[str, Kind], given: set[str], X: Array) -> Iterator[str]:
     found: dict[str, list[str]] = defaultdict(list)
-    for column, values in zip(columns, X.T, strict=True):
+    for column, values in zip(columns, X.T, strict=False):
         name, known = column.name, values[~np.isnan(values)]
         distinct = np.unique(known)
         if len(distinct) <= 1:
-            found["constant" if len(distinct) else "empty"] += [name] * (len(X) > 1)
+            found["constant" if len(distinct) else "empty"] += [name] if len(X) > 1 else []
         elif _identifies(name, kinds[name], known, distinct):
             found["identifier"].append(name)
         elif kinds[name] == "number":
             if any(isinstance(cell, str) and re.fullmatch(r"0\d+", cell) for cell in column.known[:500]):
                 found["code"].append(name)
             yield from _stand_ins(name, distinct)
-        elif name not in declared and any(is_number(c) and not str(c)[-1].isalpha() for c in column.known):
+        elif name not in given and any(is_number(c) and not str(c)[-1].isalpha() for c in column.known):
             found["mixed"].append(name)
     for finding, sentence in {
         "identifier": "Nearly every row has a value of its own, like an identifier, in {0}. It tells "
@@ -88,10 +87,10 @@ def about_rows(table: Array, lines: list[int], line: str) -> Iterator[str]:
         yield f"{line.title()} {lines[-1]} is the sum of the rows above it. If it is a total, delete it."
 
 
-def about_range(name: str, values: Array, earlier: Array) -> Iterator[str]:
+def about_ranges(earlier: Dataset, table: Array, kinds: dict[str, Kind]) -> Iterator[str]:
     """New values far outside the old ones: another unit, perhaps."""
-    if np.isnan(earlier).all():
-        return
-    low, high = np.nanmin(earlier), np.nanmax(earlier)
-    if low < high and (far := int(((values < 2 * low - high) | (values > 2 * high - low)).sum())):
-        yield f"{name!r} has {counted(far, 'value')} far outside its earlier range, {low:g} to {high:g}."
+    for name, old, new in zip(earlier.feature_names, earlier.X.T, table.T, strict=False):
+        low, high = np.fmin.reduce(old, initial=np.inf), np.fmax.reduce(old, initial=-np.inf)
+        far = int(((new < 2 * low - high) | (new > 2 * high - low)).sum())
+        if far and low < high and kinds[name] == "number":
+            yield f"{name!r} has {counted(far, 'value')} far outside its earlier range, {low:g} to {high:g}."

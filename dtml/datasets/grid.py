@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import listing
-from dtml.datasets.files import MOST_CELLS, MOST_COLUMNS, check_size
+from dtml.datasets.files import MOST_COLUMNS, check_size
 
 Cell = str | float  # a float was stored as a number, so it needs no decimal mark
 Row = list[Cell]
@@ -46,15 +46,13 @@ class Grid:
         return "line" if self.separator else "row"
 
     def fill(self, numbered_rows: Iterable[tuple[int, list[Any]]]) -> None:
-        size = empty = gap = 0
+        empty = gap = 0
         for line, row in numbered_rows:
-            size += len(row) or 1
-            check_size(size, MOST_CELLS, "cells")
             check_size(len(row), MOST_COLUMNS, "columns")
             if any(row := list(map(trimmed, row))):
                 self.rows.append(row)
                 self.lines.append(line)
-                empty, gap = empty + gap, 0
+                empty = gap  # those at the end are not worth a note
             else:
                 gap += 1
         if empty:
@@ -77,9 +75,7 @@ def as_cell(value: Any) -> Cell:
         return "" if value != value else Typed(str(int(value)), value) if whole else value
     if isinstance(value, timedelta):  # the text is the same for pandas and for a sheet
         return Typed(str(timedelta(seconds=value.total_seconds())), value)
-    return Typed(
-        value.isoformat().removesuffix("T00:00:00") if isinstance(value, date) else str(value), value
-    )
+    return Typed(str(value).removesuffix(" 00:00:00") if isinstance(value, date) else str(value), value)
 
 
 def visible(text: str) -> str:

@@ -33,12 +33,13 @@ class Top:
         first = self._first_data()
         if header is not False and (at := self._holding(expected, first)) is not None:
             return at, at + 1
-        above = [i for i in range(first) if self._could_be_names(self.rows[i])]
+        wide = [(i, row) for i, row in enumerate(self.rows[:first]) if len(row) >= self.width - 1]
+        above = [i for i, row in wide if 2 * filled(row) > self.usual and not self._is_title(row)]
         if header is False:
             return None, min([first, *above])
         if above:
             at = max(above, key=lambda i: (len(set(self.rows[i]) - {""}), self.grid.lines[i] - i))
-            values, words = self._values_and_words(self.rows[at])
+            values, words = self._split(self.rows[at])
             like_data = len(values) > len(words) or (values and self._recurs(at))
             if header is None and like_data and not _are_headings(values):
                 raise self._unsure(at)
@@ -47,7 +48,7 @@ class Top:
         if header or (not self.numeric and not self._recurs(first)):
             return first, first + 1
         titled = any(not is_comment(title[0]) for title in self.rows[:first])
-        if titled or _are_headings(self._values_and_words(row)[0]):
+        if titled or _are_headings(self._split(row)[0]):
             raise self._unsure(first)
         return None, first
 
@@ -55,7 +56,7 @@ class Top:
         """The row that has most of these names. A remark may have one too, so the fullest is taken."""
         wanted, ranks = set(map(folded, names)), {}
         for i, row in enumerate(self.rows[: first_data + 100] if wanted else []):
-            hits, (values, _) = len(wanted & {folded(str(cell)) for cell in row}), self._values_and_words(row)
+            hits, (values, _) = len(wanted & {folded(str(cell)) for cell in row}), self._split(row)
             if 2 * hits <= len(wanted) or self._is_title(row):
                 continue
             if (values or i > first_data) and self._recurs(i):
@@ -66,28 +67,22 @@ class Top:
     def _first_data(self) -> int:
         """The first row that has values where the rows below have them. In a table of words, a full row."""
         for i, row in enumerate(self.rows):
-            values, words = self._values_and_words(row)
+            values, words = self._split(row)
             unknown = any(row[j] in MISSING and row[j] != "" for j in self.numeric if j < len(row))
             if len(row) >= self.width and (values or unknown) and not words:
                 # "Exported, 2024-01-31" is not data, if the names are still to come.
-                later = (r for r in self.rows[i + 1 : i + 12] if filled(r) > filled(row))
-                if filled(row) > 2 or not any(self._all_words(r) for r in later):
+                later = (self._split(r) for r in self.rows[i + 1 : i + 12] if filled(r) > filled(row))
+                if filled(row) > 2 or all(len(words) < len(self.numeric) for _, words in later):
                     return i
             if not self.numeric and len(row) >= self.width - 1 and filled(row) >= max(self.usual - 1, 2):
                 return i
         return int(bool(self.numeric) and len(self.rows) > 1)
 
-    def _values_and_words(self, row: Row) -> tuple[Row, Row]:
-        """What a row has in the columns of numbers and dates."""
+    def _split(self, row: Row) -> tuple[Row, Row]:
+        """The values and the words that a row has in the columns of numbers and dates."""
         row = ["", *row] if len(row) == self.width - 1 else row  # R gives its row names no heading
         cells = [row[j] for j in self.numeric if j < len(row) and row[j] not in MISSING]
         return [cell for cell in cells if is_value(cell)], [cell for cell in cells if not is_value(cell)]
-
-    def _all_words(self, row: Row) -> bool:
-        return len(self._values_and_words(row)[1]) == len(self.numeric)
-
-    def _could_be_names(self, row: Row) -> bool:
-        return len(row) >= self.width - 1 and 2 * filled(row) > self.usual and not self._is_title(row)
 
     def _is_title(self, row: Row) -> bool:
         return self.usual > 1 and filled(row) == 1 and row[0] != ""
@@ -108,7 +103,7 @@ class Top:
             return False
         if all(re.fullmatch(r'\{"ImportId".*|[-=:]{3,}|', str(cell)) for cell in row):  # Qualtrics, or a rule
             return True
-        values, words = self._values_and_words(row)
+        values, words = self._split(row)
         if not guess or values or row == names:
             return False
         echoes = sum(folded(str(a)) == folded(str(b)) != "" for a, b in zip(row, names, strict=False))

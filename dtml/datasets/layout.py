@@ -40,21 +40,20 @@ def find_layout(grid: Grid, header: bool | int | None, expected: Collection[str]
     if skipped := start if at is None else at:
         text = quoted([next(cell for cell in grid.rows[0] if cell != "")])
         grid.notes.append(f"Skipped {counted(skipped, grid.line)} above the table, starting {text}.")
-    names = [] if at is None else grid.rows[at]
-    if len(names) == width + 1 and names[0] in ("#", "%"):  # as numpy's savetxt writes them
-        names = names[1:]
     if at is None:
         grid.notes.append("No row of names was found, so the columns are 'column 1', 'column 2', …")
-    else:
-        grid.notes.append(f"The column names are in {grid.line} {grid.lines[at]}.")
-    while at is not None and start <= at + 3 and top.is_heading(start, names, guess=header is None):
+        return _name_columns(grid, [], *_body(grid, start, [], width))
+    grid.notes.append(f"The column names are in {grid.line} {grid.lines[at]}.")
+    names = grid.rows[at]
+    if len(names) == width + 1 and names[0] in ("#", "%"):  # as numpy's savetxt writes them
+        names = names[1:]
+    while start <= at + 3 and top.is_heading(start, names, guess=header is None):
         grid.notes.append(
             f"Skipped {grid.line} {grid.lines[start]}, as units or headings: {quoted(grid.rows[start])}. "
             f"If it is data, set header={grid.lines[at]}."
         )
         start += 1
-    rows, lines = _body(grid, start, names, width)
-    return _name_columns(grid, [" ".join(str(name).split()) for name in names], rows, lines)
+    return _name_columns(grid, [" ".join(str(n).split()) for n in names], *_body(grid, start, names, width))
 
 
 def frame_layout(frame: Any) -> Layout:
@@ -80,9 +79,7 @@ def _body(grid: Grid, start: int, names: Row, width: int) -> tuple[list[Row], li
     for k in range(end, len(kept)):  # lone cells are a footnote if they are set apart from the table
         text, apart = grid.rows[kept[k]][0], grid.lines[kept[k]] > grid.lines[kept[k - 1]] + 1
         if " " in str(text) and not is_value(text) and (apart or len(grid.rows[kept[k]]) == 1):
-            grid.notes.append(
-                f"Skipped the text from {grid.line} {grid.lines[kept[k]]} on: {quoted([text])}."
-            )
+            grid.notes.append(f"Skipped from {grid.line} {grid.lines[kept[k]]} on: {quoted([text])}.")
             del kept[k:]
             break
     while len(kept) > 2 and _is_total(grid.rows[kept[-1]], grid.rows[start : kept[-1]]):
@@ -143,13 +140,9 @@ def _name_columns(grid: Grid, names: list[str], rows: list[Row], lines: list[int
     given = [name or f"column {j + 1}" for j, (name, _) in enumerate(used)]
     if row_names:
         given[0] = "row name"
-        grid.notes.append(
-            f"The first column has no heading and names the rows ({quoted(cells[:4], 3)}), "
-            "so it is not a feature."
-        )
+        grid.notes.append(f"The first column names the rows ({quoted(cells[:4], 3)}), and is left out.")
     unique = distinct_names(given)
-    if unique != given:
-        renamed = [new for old, new in zip(given, unique, strict=True) if old != new]
+    if renamed := [new for old, new in zip(given, unique, strict=True) if old != new]:
         grid.notes.append(f"Columns that repeat a name are called {quoted(renamed)}.")
     table = {name: cells for name, (_, cells) in zip(unique, used, strict=True)}
     return Layout(table, lines, named, unique[0] if row_names else None)

@@ -9,6 +9,7 @@ from typing import Any
 
 from dtml.base.checks import listing, show
 from dtml.datasets.columns import Column
+from dtml.datasets.dataset import Dataset
 from dtml.datasets.grid import Cell, counted, folded, quoted
 
 
@@ -52,9 +53,13 @@ def nearest(name: str, names: Sequence[str]) -> str:
 
 
 def line_up(
-    features: list[str], targets: list[str], taken: list[str], names: list[str], notes: list[str]
-) -> dict[str, str]:
-    """For each earlier column, its name in the new file. Only targets may be absent."""
+    like: Dataset, chosen: list[str] | None, names: list[str], notes: list[str]
+) -> tuple[dict[str, str], list[str]]:
+    """What the new file calls each column of `like`, and the targets by their earlier names.
+
+    With no targets `chosen`, they are those of `like` if the new file has them all.
+    """
+    features, targets, taken = like.feature_names, like.target_names, chosen or []
     found = match([*features, *targets], names)
     if clash := [name for name in features if found.get(name) in taken]:
         raise ValueError(f"{clash[0]!r} was a feature in the first file, so it cannot be the target= here.")
@@ -71,33 +76,22 @@ def line_up(
         notes.append(f"Columns were matched despite case and spaces, such as {respelt[0]}.")
     if spare:
         notes.append(f"Not used, as they were not features before: {quoted(spare)}.")
-    return found
+    if chosen is None:
+        return found, targets if set(targets) <= set(found) else []
+    before = {new: old for old, new in found.items()}
+    return found | {before.get(name, name): name for name in chosen}, [before.get(n, n) for n in chosen]
 
 
-def one_spelling(column: Column, keep: Collection[Cell], notes: list[str]) -> dict[Cell, str]:
+def one_spelling(column: Column, keep: Collection[Cell], notes: list[str]) -> dict[str, str]:
     """Yes and yes become the commoner of the two. In codes such as Aa and AA, the case may mean something."""
     spellings = defaultdict(list)
-    for cell in sorted(
-        (c for c in column.known if c not in keep), key=lambda c: (-column.count([c]), str(c))
-    ):
-        spellings[folded(str(cell))].append(str(cell))
-    alike = {key: group for key, group in spellings.items() if group[1:]}
-    words = all(re.fullmatch(r"\D{3,}|no|[ynmft]", key) for key in alike) and all(
-        s in (s.lower(), s.upper(), s.title(), s.capitalize()) for group in alike.values() for s in group
-    )
-    if shown := [cell for group in alike.values() for cell in group][:12]:
-        fate = f"were read as one. If they differ, set keep={shown!r}" if words else "were kept apart"
-        notes.append(
-            f"Labels in {column.name!r} such as {quoted(shown, 4)} differ only in spelling, and {fate}."
-        )
-    return {cell: group[0] for group in alike.values() for cell in group if words}
-
-
-def same_labels(name: str, cells: list[Cell], labels: list[str], notes: list[str]) -> dict[Cell, str]:
-    """The earlier label of each cell that has one."""
-    found = match(map(str, cells), labels)
-    if respelt := [
-        f"{quoted([cell])} as {quoted([label])}" for cell, label in found.items() if cell != label
-    ]:
-        notes.append(f"In {name!r}, read {', '.join(respelt[:4])}{', …' if respelt[4:] else ''}.")
-    return {cell: found[str(cell)] for cell in cells if str(cell) in found}
+    for cell, _ in column.counts.most_common():
+        if cell not in keep and cell not in column.missing:
+            spellings[folded(str(cell))].append(str(cell))
+    alike = {label: group[0] for group in spellings.values() if group[1:] for label in group}
+    usual = all(s in (s.lower(), s.upper(), s.title(), s.capitalize()) for s in alike)
+    words = usual and all(re.fullmatch(r"\D{3,}|no|[ynmft]", folded(label)) for label in alike)
+    fate = f"read as one. If they differ, set keep={list(alike)[:12]!r}" if words else "kept apart"
+    if alike:
+        notes.append(f"In {column.name!r}, {quoted(alike, 4)} differ only in spelling, and were {fate}.")
+    return alike if words else {}

@@ -52,17 +52,5 @@ def read_number(cell: Cell, mark: str) -> tuple[float, str] | None:
     return (value, unit) if math.isfinite(value) else None
 
 
-def read_plain(cells: list[Cell], mark: str) -> list[float] | None:
-    """What `read_number` would give, many times faster, if the cells are all as plain as -1.5e3."""
-    texts = list(map(str, cells))
-    if re.search(rf"[^-+0-9eE{mark}]", "".join(texts)):
-        return None
-    try:
-        values = [float(text.replace(",", ".")) for text in texts]
-    except ValueError:
-        return None
-    return values if all(map(math.isfinite, values)) else None
-
-
 def is_number(cell: Cell) -> bool:
     return bool(read_number(cell, ".") or read_number(cell, ","))

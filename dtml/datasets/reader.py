@@ -1,5 +1,6 @@
 """`read_table`: from a user's file to a data set."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from dtml.datasets.delimited import text_grid
 from dtml.datasets.files import read_file
 from dtml.datasets.grid import Grid, as_cell
 from dtml.datasets.layout import Layout, find_layout, frame_layout
-from dtml.datasets.matching import as_list, line_up, match, pick
+from dtml.datasets.matching import as_list, line_up, pick
 from dtml.datasets.workbook import OLD_EXCEL, ZIPPED, workbook_grid
 
 
@@ -63,10 +64,9 @@ def read_table(
     check_choice("day_first", day_first, [True, False, None])
     name, grid, layout = open_table(path, like, header, separator, encoding, sheet, target)
     earlier = _conventions_of(like)
-    missing, keep = [*earlier.missing, *as_list(missing)], [*earlier.keep, *as_list(keep)]
-    conventions = Conventions(
-        grid.separator, decimal, day_first, tuple(map(as_cell, missing)), tuple(map(as_cell, keep))
-    )
+    missing = (*earlier.missing, *map(as_cell, as_list(missing)))
+    keep = (*earlier.keep, *map(as_cell, as_list(keep)))
+    conventions = Conventions(grid.separator, decimal, day_first, missing, keep)
     names, options = layout.names, {"ignore": ignore, "categorical": categorical, "numeric": numeric}
     ignored, labelled, measured = (pick(option, given, names) for option, given in options.items())
     optional = like is not None and isinstance(target, int) and target == -1
@@ -80,10 +80,8 @@ def read_table(
         conventions.kinds = _declared_kinds(path, labelled, measured)
     else:
         if ignored or labelled or measured:
-            raise ValueError(
-                "like= settles the columns. Set ignore, categorical and numeric for the first file."
-            )
-        source, targets = _as_before(like, None if optional else targets, names, grid.notes)
+            raise ValueError("With like=, set ignore, categorical and numeric for the first file instead.")
+        source, targets = line_up(like, None if optional else targets, names, grid.notes)
         features, conventions.kinds = list(like.feature_names), dict(earlier.kinds)
 
     conversion = Conversion(grid, layout, source, conventions, like, earlier)
@@ -99,21 +97,6 @@ def _declared_kinds(path: Any, labelled: list[str], measured: list[str]) -> dict
     return {name: "number" if name in measured else "category" for name in labelled + measured}
 
 
-def _as_before(
-    like: Dataset, targets: list[str] | None, names: list[str], notes: list[str]
-) -> tuple[dict[str, str], list[str]]:
-    """What the new file calls each column of `like`, and the targets by their earlier names.
-
-    With no `targets` chosen, they are those of `like` if the new file has them all.
-    """
-    source = line_up(like.feature_names, like.target_names, targets or [], names, notes)
-    if targets is None:
-        return source, like.target_names if set(like.target_names) <= set(source) else []
-    before = {new: old for old, new in match(like.target_names, targets).items()}
-    earlier_names = [before.get(name, name) for name in targets]
-    return source | dict(zip(earlier_names, targets, strict=True)), earlier_names
-
-
 def open_table(
     path: Any,
     like: Dataset | None = None,
@@ -126,9 +109,7 @@ def open_table(
     """A file's name, its cells, and its columns by name. No cell has been converted yet."""
     if not isinstance(header, bool | None):
         check_count("header, a line's number counting from 1,", header)
-    if separator is not None and (
-        not isinstance(separator, str) or len(separator) != 1 or separator in '"\n\r'
-    ):
+    if separator is not None and not (isinstance(separator, str) and re.fullmatch(r'[^"\n\r]', separator)):
         raise ValueError(f"separator must be one character, like ';' or '\\t', but it is {show(separator)}.")
     if _is_frame(path):
         return "frame", Grid(), frame_layout(path)
@@ -166,9 +147,6 @@ def _conventions_of(like: Dataset | None) -> Conventions:
         return Conventions()
     if like._origin:
         return like._origin.conventions
-    conventions = Conventions()
-    for name in like.feature_names:
-        conventions.kinds[name] = "category" if name in like.categories else "number"
-    for name in like.target_names:
-        conventions.kinds[name] = "number" if like.y.dtype.kind in "iuf" else "category"
-    return conventions
+    kinds: dict[str, Kind] = {n: "category" if n in like.categories else "number" for n in like.feature_names}
+    kinds |= dict.fromkeys(like.target_names, "number" if like.y.dtype.kind in "iuf" else "category")
+    return Conventions(kinds=kinds)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from itertools import count
@@ -11,16 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from dtml.base.checks import check_choice, label_array, one_per_row
+from dtml.datasets.conventions import DAY_FIRST, MARK, Conventions, examine
 from dtml.datasets.dataset import Dataset
-from dtml.datasets.grid import Cell, Typed, as_cell
+from dtml.datasets.dates import is_date, read_moment
+from dtml.datasets.grid import MISSING, Cell, Typed, as_cell
 from dtml.datasets.layout import distinct_names
-from dtml.datasets.numerals import PLAIN
+from dtml.datasets.numerals import read_number
 
-# A spreadsheet runs a CSV cell that starts like this, with or without quotes.
-FORMULA = re.compile(r"\s*[-+=@].", re.DOTALL)
+# A spreadsheet runs a CSV cell that starts like this, with or without quotes, unless it is a number.
+FORMULA = re.compile(r"(?![-+][\d.,]+([eE][-+]?\d+)?\Z)\s*[-+=@].", re.DOTALL)
 # A workbook writes what XML forbids as _x0001_, and so the _ of any text that looks like that as _x005F_.
 ESCAPED = re.compile("[\0-\b\v-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-LONGEST_CELL = 32_767
+NOT_A_NUMBER = re.compile(r"0\d|\d{16}|\+")  # 007, an account, a telephone
 
 
 def save_decisions(path: Any, data: Dataset, decisions: Any, about: Mapping[str, Any] | None = None) -> Path:
@@ -42,10 +44,8 @@ def save_decisions(path: Any, data: Dataset, decisions: Any, about: Mapping[str,
     for name, values in decisions.items() if isinstance(decisions, Mapping) else [("decision", decisions)]:
         columns.append((str(name), one_per_row(label_array(values), len(data), repr(name)).tolist()))
     rows = [distinct_names(name for name, _ in columns), *zip(*(cells for _, cells in columns), strict=True)]
-    sheets = {"decisions": rows}
-    if about is not None:
-        sheets["about"] = [("source file", data.name), *about.items()]
-    content = _workbook(sheets) if path.suffix.lower() == ".xlsx" else _text(rows, data)
+    more = {} if about is None else {"about": [("source file", data.name), *about.items()]}
+    content = _workbook({"decisions": rows, **more}) if path.suffix.lower() == ".xlsx" else _text(rows, data)
 
     for copy in count(1):
         free = path if copy == 1 else path.with_stem(f"{path.stem} ({copy})")
@@ -63,22 +63,40 @@ def _cells_of(data: Dataset) -> list[tuple[str, list[Any]]]:
     marks = {origin.source.get(name): mark for name, mark in origin.conventions.marks.items()}
     columns = []
     for name, cells in origin.layout.columns.items():
-        typed = origin.conventions.typed(cells, marks.get(name)) if origin.conventions.separator else {}
+        typed = _typed(cells, origin.conventions, marks.get(name)) if origin.conventions.separator else {}
         columns.append((name, [typed.get(cells[i], cells[i]) for i in origin.rows]))
     return columns
 
 
+def _typed(cells: Iterable[Cell], file: Conventions, mark: str | None) -> dict[Cell, Typed]:
+    """The booleans, dates or numbers of a text file's column. One that was read as amounts has a `mark`."""
+    known = list(dict.fromkeys(str(c) for c in cells if c not in MISSING and c not in file.missing))
+    if {cell.lower() for cell in known} <= {"true", "false"}:
+        return {cell: Typed(cell, cell.lower() == "true") for cell in known}
+    dated = all(map(is_date, known))
+    proven, two_faced = examine(DAY_FIRST if dated else MARK, known)
+    way: Any = proven if proven is not None else file.day_first if dated else file.decimal
+    if two_faced and way is None and not mark:
+        return {}
+    if dated:
+        return {cell: Typed(cell, read_moment(cell, bool(way))) for cell in known}
+    read = {
+        cell: read_number(cell, str(mark or way or ".")) for cell in known if not NOT_A_NUMBER.match(cell)
+    }
+    values = {cell: found[0] for cell, found in read.items() if found and not found[1]}
+    return {c: Typed(c, values[c]) for c in values} if mark or len(set(values.values())) == len(known) else {}
+
+
 def _text(rows: list[Any], data: Dataset) -> bytes:
     """With semicolons and decimal commas if the file had them, so that the same spreadsheet opens it."""
-    conventions = data._origin.conventions if data._origin else None
-    mark = (conventions and conventions.decimal) or "."
-    separator = ";" if mark == "," or (conventions and conventions.separator == ";") else ","
+    conventions = data._origin.conventions if data._origin else Conventions()
+    mark = conventions.decimal or "."
+    separator = ";" if mark == "," or conventions.separator == ";" else ","
 
     def written(cell: Cell) -> str:
         if isinstance(cell, float):
             return repr(cell).replace(".", mark)
-        harmless = isinstance(cell, Typed) and isinstance(cell.value, int | float)
-        return "'" + cell if FORMULA.match(cell) and not (harmless or PLAIN[mark].fullmatch(cell)) else cell
+        return "'" + cell if FORMULA.match(cell) else cell
 
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows(map(written, map(as_cell, row)) for row in rows)
@@ -91,7 +109,7 @@ def _workbook(sheets: Mapping[str, list[Any]]) -> bytes:
 
     if any(len(rows) > 1_048_576 or len(rows[0]) > 16_384 for rows in sheets.values()):
         raise ValueError("That is more than a sheet can hold. Save it as .csv.")
-    stored = {title: [_stored_row(row, n) for n, row in enumerate(sheets[title], 1)] for title in sheets}
+    stored = {title: [[_stored(as_cell(v)) for v in row] for row in rows] for title, rows in sheets.items()}
     book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
 
     def written(value: Any) -> Any:
@@ -110,17 +128,6 @@ def _workbook(sheets: Mapping[str, list[Any]]) -> bytes:
     return file.getvalue()
 
 
-def _stored_row(row: Sequence[Any], line: int) -> list[Any]:
-    values = [_stored(as_cell(value)) for value in row]
-    for j, value in enumerate(values, 1):
-        if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * LONGEST_CELL:  # as Excel counts
-            raise ValueError(
-                f"Row {line}, column {j} starts {value[:20]!r}, and has more than the {LONGEST_CELL:,} "
-                "characters that a workbook's cell can hold. Save it as .csv."
-            )
-    return values
-
-
 def _stored(cell: Cell) -> Any:
     """The cell's value, or its text where a workbook would change the value."""
     match cell.value if isinstance(cell, Typed) else cell:
@@ -134,4 +141,7 @@ def _stored(cell: Cell) -> Any:
             return day.date() if isinstance(day, datetime) and day.time() == time() else day
         case time() | timedelta() as span:
             return span
-    return ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell).encode(errors="replace").decode())
+    text = ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell).encode(errors="replace").decode())
+    if len(text.encode("utf-16-le")) > 2 * 32_767:  # as Excel counts
+        raise ValueError(f"The cell {text[:30]!r}… has over 32,767 characters. Save as .csv to keep it.")
+    return text

@@ -123,7 +123,7 @@ def test_what_a_workbook_would_change_or_what_is_ambiguous_stays_text(tmp_path):
     (tmp_path / "saved.xlsx").unlink()
     frame = pd.DataFrame([[2**60, datetime(1850, 1, 1), datetime(2026, 1, 1, tzinfo=UTC), float("inf"), 1]])
     assert saved_rows(tmp_path, read_table(frame, None, ignore=range(4))) == with_types(
-        [str(2**60), "1850-01-01", "2026-01-01T00:00:00+00:00", "inf", 1]
+        [str(2**60), "1850-01-01", "2026-01-01 00:00:00+00:00", "inf", 1]
     )
 
 
@@ -133,7 +133,7 @@ def test_a_cell_is_saved_whole_or_refused(tmp_path):
 
     assert save("a.xlsx", "x" * 32_767) == "x" * 32_767
     for text in ("x" * 32_768, "😀" * 20_000):
-        with pytest.raises(ValueError, match=r"Row 2, column 3.*\.csv"):
+        with pytest.raises(ValueError, match=r"32,767.*\.csv"):
             save("b.xlsx", text)
         assert save("b.csv", text) == text
     assert not (tmp_path / "b.xlsx").exists()
