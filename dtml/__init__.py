@@ -50,7 +50,8 @@ if TYPE_CHECKING:  # Python skips these, and `__getattr__` carries each out when
     from dtml.features.kernels import linear_kernel, polynomial_kernel, rbf_kernel
     from dtml.features.maps import PolarFeatures, PolynomialFeatures
     from dtml.features.pca import PCA
-    from dtml.features.pipeline import Pipeline, prepared
+    from dtml.features.pipeline import Pipeline
+    from dtml.features.preparation import prepared
     from dtml.features.preprocessing import Impute, OneHot, Standardize
     from dtml.features.strings import Characters, string_kernel
     from dtml.features.text import BagOfWords

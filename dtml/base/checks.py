@@ -87,6 +87,8 @@ def as_labels(y: Any, n: int, name: str = "y") -> Array:
         for row, label in enumerate(labels.tolist()):
             if _is_missing(label):
                 raise ValueError(f"{name}[{row}] is missing. Leave out the rows that have no label.")
+            if label in (np.inf, -np.inf):
+                raise ValueError(f"{name}[{row}] is infinite. Mend it, or leave out its row.")
     if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
         raise TypeError(f"{name} mixes text and numbers: {listing(dict.fromkeys(labels))}. Use one kind.")
     return labels
@@ -149,16 +151,6 @@ def as_generator(random_state: Seed) -> np.random.Generator:
     if random_state is not None and not isinstance(random_state, np.random.Generator):
         check_count("random_state", random_state, low=0)
     return np.random.default_rng(random_state)
-
-
-def holds_measurements(y: Array) -> bool:
-    """Whether outcomes are amounts and not labels: floats, with more values than there would be classes."""
-    return y.dtype.kind == "f" and len(np.unique(y)) > 20
-
-
-def check_classes(y: Array, remedy: str = "Use a regressor.") -> None:
-    if holds_measurements(y):
-        raise ValueError(f"y holds measurements such as {y[0]:g}, not classes. {remedy}")
 
 
 def as_discrete(discrete: Any, d: int) -> set[int]:

@@ -1,6 +1,10 @@
 """What every learner and transformer has in common. The conventions are scikit-learn's."""
 
 import inspect
+import sys
+import warnings
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, ClassVar, Self
 
 from dtml.base.checks import Array, as_features, check_choice, listing
@@ -10,8 +14,34 @@ class FitWarning(UserWarning):
     """A fit finished, but not in the way that was asked for. An explorer shows it in its status line."""
 
 
+def warn(message: str) -> None:
+    """Give a FitWarning, in the name of the user's own line."""
+    level = 1
+    while sys._getframe(level).f_globals.get("__name__", "").startswith("dtml."):
+        level += 1
+    warnings.warn(message, FitWarning, stacklevel=level + 1)
+
+
+def _all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(fit)
+    def whole_fit(self: "Estimator", /, *args: Any, **keywords: Any) -> Any:
+        before = [(vars(part), dict(vars(part))) for part in self._fitted_in_place()]
+        try:
+            return fit(self, *args, **keywords)
+        except BaseException:
+            for attributes, saved in before:
+                attributes.clear()
+                attributes.update(saved)
+            raise
+
+    return whole_fit
+
+
 class Estimator:
-    """The constructor only stores its keywords. `fit` sets the attributes that end in an underscore."""
+    """The constructor only stores its keywords. `fit` sets the attributes that end in an underscore.
+
+    A fit that fails or is interrupted leaves the estimator as it was.
+    """
 
     _role: ClassVar[str] = "transformer"
     _allow_nan: ClassVar[bool] = False
@@ -19,16 +49,38 @@ class Estimator:
     _paths: ClassVar[tuple[str, ...]] = ()
     n_features_in_: int
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "fit" in vars(cls):
+            cls.fit = _all_or_nothing(vars(cls)["fit"])  # type: ignore[attr-defined]
+
+    def _fitted_in_place(self) -> list[Any]:
+        """The objects that `fit` changes."""
+        return [self]
+
+    @property
+    def _inner(self) -> Any:
+        """The learner that a wrapper decides with. Its loss is the wrapper's, unless that names its own."""
+        return None
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's keywords and their current values."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        """The constructor's keywords and their values. `deep` adds a wrapped learner's, as `learner__k`."""
+        params = {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        for name, value in list(params.items()) if deep else ():
+            if hasattr(value, "get_params") and not isinstance(value, type):
+                params |= {f"{name}__{inner}": each for inner, each in value.get_params().items()}
+        return params
 
     def set_params(self, **params: Any) -> Self:
         """Change keywords. Only a plug-in learner's `loss` takes effect without a new fit."""
+        from dtml.base.models import clone  # which imports this file
+
         for name in params:
-            check_choice(f"A parameter of {type(self).__name__}", name, self.get_params(deep=False))
-        for name, value in params.items():
-            setattr(self, name, value)
+            own = name.partition("__")[0]
+            check_choice(f"A parameter of {type(self).__name__}", own, self.get_params(deep=False))
+        for name in sorted(params):  # a new `learner` comes before its `learner__k`
+            own, _, inner = name.partition("__")
+            setattr(self, own, clone(getattr(self, own), **{inner: params[name]}) if inner else params[name])
         return self
 
     def __repr__(self) -> str:

@@ -4,6 +4,8 @@ import copy
 import inspect
 from typing import Any, TypeVar
 
+import numpy as np
+
 from dtml.base.checks import Array
 from dtml.base.estimator import Estimator
 
@@ -19,16 +21,35 @@ def check_learner(learner: Any) -> None:
         )
 
 
-def clone(model: Model, **params: Any) -> Model:
-    """A copy with some parameters changed. A dtml estimator comes back unfitted; others are copied whole."""
+def clone(model: Model, /, **params: Any) -> Model:
+    """An unfitted copy, with some parameters changed."""
     fresh: Any
     if isinstance(model, Estimator):
         fresh = type(model)(**{name: _clone_value(v) for name, v in model.get_params(deep=False).items()})
+    elif hasattr(model, "__sklearn_clone__"):
+        fresh = model.__sklearn_clone__()
     else:
-        fresh = copy.deepcopy(model)
-    set_params(fresh, params)
+        fresh = _without_fit(model)
+    if params:
+        set_params(fresh, params)
     result: Model = fresh
     return result
+
+
+def _without_fit(model: Any) -> Any:
+    """A student's class need not say which attributes it learned. So build it anew from its keywords."""
+    copied = copy.deepcopy(model)
+    state = getattr(copied, "__dict__", {})
+    for name in [name for name in state if name.endswith("_")]:
+        del state[name]
+    keywords = inspect.signature(type(model)).parameters
+    if set(keywords) <= set(state):
+        fresh = getattr(type(model)(**{name: state[name] for name in keywords}), "__dict__", {})
+        for name in set(state) - {*keywords, "loss"}:
+            if isinstance(state[name], list | dict | np.ndarray) or hasattr(state[name], "fit"):
+                del state[name]  # a number or a word may be a setting that was changed by hand, and stays
+        state |= {name: value for name, value in fresh.items() if name not in state}
+    return copied
 
 
 def set_params(model: Any, params: dict[str, Any]) -> None:
@@ -59,10 +80,24 @@ def role(model: Any) -> str | None:
     return "classifier" if hasattr(model, "classes_") or hasattr(model, "predict_proba") else None
 
 
-def fit_copy(learner: Any, X: Any, y: Array, weights: Array, **params: Any) -> Any:
+def layers(model: Any) -> list[Any]:
+    """A model, the learner that it wraps, the one inside that, and so on."""
+    if isinstance(model, Estimator):
+        inner = model._inner
+    elif hasattr(model, "named_steps"):
+        inner = model.steps[-1][1]
+    else:  # scikit-learn's names for it, and ours
+        found = (
+            getattr(model, name, None) for name in ("best_estimator_", "estimator", "regressor", "learner")
+        )
+        inner = next((each for each in found if hasattr(each, "fit")), None)
+    return [model] if inner is None or isinstance(inner, type) else [model, *layers(inner)]
+
+
+def fit_copy(learner: Any, X: Any, y: Array, weights: Array | None = None, /, **params: Any) -> Any:
     """A fitted clone. Weights of 1 are not passed on, since not every learner takes weights."""
     model = clone(learner, **params)
-    model.fit(X, y, **({} if (weights == 1).all() else {"sample_weight": weights}))
+    model.fit(X, y, **({} if weights is None or (weights == 1).all() else {"sample_weight": weights}))
     return model
 
 

@@ -1,11 +1,13 @@
 """A table of examples, with the names of its columns and categories."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, check_choice, label_array
+from dtml.base.outcomes import holds_amounts
 from dtml.decision.matrix import LossMatrix
 
 if TYPE_CHECKING:
@@ -46,12 +48,45 @@ class Dataset:
         """The positions of the categorical columns."""
         return [j for j, name in enumerate(self.feature_names) if name in self.categories]
 
+    @property
+    def holds_amounts(self) -> bool | None:
+        """None if the target could be classes or amounts. From `read_table`, floats are amounts."""
+        if self.loss is not None:
+            return False
+        return True if self._origin and self.y.dtype.kind == "f" else holds_amounts(self.y)
+
     def column(self, name: str) -> Array:
         """One feature, readable: numbers, or category labels with "" where missing."""
         values = self.select(name).X[:, 0]
         if name not in self.categories:
             return values
         return np.take([*self.categories[name], ""], np.nan_to_num(values, nan=-1).astype(int))
+
+    def _any_column(self, name: str) -> Array:
+        """A number for each row's value in a feature, or in a column of the file that was left out."""
+        if name in self.feature_names:
+            return self.select(name).X[:, 0]
+        check_choice("A column", name, [*self.feature_names, *self._left_out])
+        assert self._origin
+        cells = np.array(self._origin.layout.columns[name], dtype=object)[self._origin.rows].astype(str)
+        return np.where(cells == "", np.nan, np.unique(cells, return_inverse=True)[1])
+
+    @property
+    def _left_out(self) -> list[str]:
+        if not self._origin:
+            return []
+        used = {self._origin.source.get(name) for name in (*self.feature_names, *self.target_names)}
+        return [name for name in self._origin.layout.columns if name not in used]
+
+    def _dates(self) -> Iterator[tuple[str, Array]]:
+        """Each column of dates in the file, as days. One that was left out may be read in both ways."""
+        if not self._origin:
+            return
+        for name in self.feature_names:
+            if self._origin.conventions.kinds.get(name) == "date":
+                yield name, self._any_column(name)
+        for name in self._left_out:
+            yield from ((name, days) for days in self._origin.readings_as_dates(name))
 
     def select(self, *names: str) -> "Dataset":
         """The same examples with only the named features."""

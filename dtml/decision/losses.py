@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, cast
 
-from dtml.base.checks import check_choice, show
-from dtml.base.models import role
+from dtml.base.checks import check_choice, listing, show
 from dtml.decision.custom import CustomLoss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import HammingLoss, MultiLabelLoss
@@ -38,16 +37,36 @@ def as_loss_matrix(loss: Any, outcomes: Iterable[Any]) -> LossMatrix:
     """A LossMatrix or nested lists, with its rows in the order of `outcomes`. None is 0/1 loss."""
     if loss is None or (isinstance(loss, str) and loss == "zero_one"):
         return LossMatrix.zero_one(outcomes)
-    if isinstance(loss, LossMatrix):
-        return loss.for_outcomes(outcomes)
     if isinstance(loss, MultiLabelLoss):
         raise TypeError(
             f"{loss!r} is for several labels at once. Give it to BinaryRelevance, LabelPowerset or "
             "ClassifierChain. For a single class, use a LossMatrix."
         )
-    if isinstance(loss, str) or callable(loss):
+    if isinstance(loss, str) or is_regression_loss(loss):
         raise TypeError(f"For classes, loss must be a LossMatrix or nested lists, but it is {show(loss)}.")
-    return LossMatrix(loss).for_outcomes(outcomes)
+    given, names = loss if isinstance(loss, LossMatrix) else LossMatrix(loss), list(outcomes)
+    matrix = given.for_outcomes(names)
+    if given.outcomes is None:
+        _check_one_reading(given, matrix, names)
+    return matrix
+
+
+def _check_one_reading(given: LossMatrix, as_listed: LossMatrix, names: list[Any]) -> None:
+    """A learner reads unnamed rows in sorted order. Refuse them if the order of `names` gives other costs."""
+    ordered = in_order(names)
+    if ordered == names:
+        return
+    as_sorted = given.for_outcomes(ordered).for_outcomes(names)
+    if (as_sorted.matrix[:, as_sorted.action_index(as_listed.actions)] != as_listed.matrix).any():
+        raise ValueError(
+            f"The loss does not name its rows. They could be {listing(names)}, as listed here, or "
+            f"{listing(ordered)}, in sorted order. For the first, write loss=dtml.{as_listed!r}"
+        )
+
+
+def in_order(labels: Iterable[Any]) -> list[Any]:
+    """Sorted as `classes_` is, with any numbers before any words."""
+    return sorted(set(labels), key=lambda label: (isinstance(label, str), label))
 
 
 def as_multi_label_loss(loss: Any) -> MultiLabelLoss:
@@ -69,18 +88,3 @@ def is_regression_loss(loss: Any) -> bool:
         check_choice("loss", loss, BY_NAME)
         return loss != "zero_one"
     return callable(loss) and not isinstance(loss, LossMatrix | MultiLabelLoss)
-
-
-def own_loss(model: Any) -> Loss | MultiLabelLoss | None:
-    """The loss that a model decides by, with every name filled in, or None if it names none."""
-    loss = getattr(model, "loss", None)
-    if role(model) == "regressor" and not isinstance(loss, RegressionLoss):
-        return as_regression_loss(loss) if callable(loss) else BY_NAME.get(str(loss), SquaredLoss())
-    if isinstance(loss, str):
-        # Other libraries use this attribute for a training loss, such as "hinge".
-        return BY_NAME[loss] if loss in ("squared", "absolute") else None
-    if isinstance(loss, RegressionLoss | MultiLabelLoss) or (isinstance(loss, LossMatrix) and loss.outcomes):
-        return loss
-    if loss is None or (callable(loss) and not isinstance(loss, LossMatrix)):
-        return None
-    return as_loss_matrix(loss, model.classes_) if hasattr(model, "classes_") else None

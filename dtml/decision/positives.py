@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, as_labels, as_numbers, check_choice, holds_measurements, listing
+from dtml.base.checks import Array, as_labels, as_numbers, check_choice, listing
+from dtml.base.outcomes import cannot_be_classes
+from dtml.decision.losses import in_order
 
 
 def scored_labels(y: Any, scores: Any, name: str = "scores") -> tuple[Array, Array]:
@@ -17,7 +19,7 @@ def scored_labels(y: Any, scores: Any, name: str = "scores") -> tuple[Array, Arr
             "From predict_proba, take the positive class's column, as in [:, 1]."
         )
     labels = as_labels(y, array.size)
-    if holds_measurements(labels):
+    if cannot_be_classes(labels):
         raise ValueError(f"y holds numbers such as {labels[0]:g}. Give the labels first, and then {name}.")
     return labels, array.reshape(-1)
 
@@ -28,7 +30,7 @@ def is_positive(labels: Array, positive: Any) -> Array:
 
 def positive_class(seen: Iterable[Any], positive: Any) -> Any:
     """The one that was named, or else the second of two."""
-    classes = sorted(set(seen), key=lambda label: (isinstance(label, str), label))
+    classes = in_order(seen)
     if positive is None:
         if len(classes) != 2:
             raise ValueError(f"The classes are {listing(classes)}. Say which is positive, with positive=.")

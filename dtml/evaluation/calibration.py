@@ -17,8 +17,9 @@ from dtml.base.checks import (
 )
 from dtml.base.models import check_learner, fit_copy
 from dtml.base.progress import with_progress
-from dtml.decision.losses import as_loss_matrix
-from dtml.evaluation.splits import as_inputs, k_fold, take
+from dtml.base.rows import as_inputs, take
+from dtml.evaluation.dependence import find_dependence
+from dtml.evaluation.splits import as_folds
 from dtml.learners.isotonic import isotonic
 from dtml.learners.logistic import LogisticRegression
 from dtml.learners.supervised import PlugInClassifier, signed_targets
@@ -39,6 +40,7 @@ class CalibratedClassifier(PlugInClassifier):
     an SVM. X goes to the learner as it is, so that may be a pipeline. With more than two classes the
     log-odds are preferred, each class gets a curve against the rest, and the results are scaled to sum to 1.
     On a decision function, this is scikit-learn's CalibratedClassifierCV with ensemble=False.
+    Without `loss`, the learner's own is used.
     """
 
     def __init__(
@@ -68,7 +70,8 @@ class CalibratedClassifier(PlugInClassifier):
             X, labels, weights = take(as_inputs(X), rows), labels[rows], weights[rows]
         model = fit_copy(learner, X, labels, weights)
         classes, codes = np.unique(labels, return_inverse=True)
-        as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
+        self.classes_ = classes
+        self._loss_matrix()  # a loss that does not fit the labels should fail now
 
         self._curves = []
         if len(classes) > 1:
@@ -76,9 +79,13 @@ class CalibratedClassifier(PlugInClassifier):
             targets = signed_targets(codes[rows], len(classes)) > 0
             for score, target in zip(scores.T, targets.T, strict=True):
                 self._curves.append(CURVES[self.method](score, target, weights[rows]))
-        self.model_, self.classes_, self._prior = model, classes, np.bincount(codes, weights) / weights.sum()
+        self.model_, self._prior = model, np.bincount(codes, weights) / weights.sum()
         self.n_features_in_ = getattr(model, "n_features_in_", 1)
         return self
+
+    @property
+    def _inner(self) -> Any:
+        return self.learner
 
     def predict_proba(self, X: Any) -> Array:
         self._check_fitted()
@@ -93,12 +100,17 @@ class CalibratedClassifier(PlugInClassifier):
 
     def _held_out_scores(self, learner: Any, X: Any, y: Array, weights: Array) -> tuple[Array, Array]:
         """Which rows were held out, and their scores. The only example of a class always stays in."""
-        classes, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+        classes, codes = np.unique(y, return_inverse=True)
+        dependence = find_dependence(None, X, y)
+        same = np.arange(len(y)) if dependence.groups is None else dependence.groups
+        counts = np.array([len(np.unique(same[codes == k])) for k in range(len(classes))])
         rows = np.flatnonzero(counts[codes] > 1)
         if not len(rows):
             raise ValueError("Each class has one example, so none can be held out. Use more rows.")
-        k = min(check_count("folds", self.folds, low=2), len(rows))
-        parts = [rows[part] for _, part in k_fold((rows, y[rows]), k, self.random_state, stratify=True)]
+        k = min(check_count("folds", self.folds, low=2), len(np.unique(same[rows])))
+        parts = [
+            rows[part] for _, part in as_folds(k, y[rows], True, self.random_state, dependence.rows(rows))
+        ]
         scores = []
         for held_out in with_progress(parts, self.progress, "folds"):
             train = np.delete(np.arange(len(y)), held_out)

@@ -1,6 +1,7 @@
 """Trying many settings of one learner on the same folds, with as few fits as will do."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import product
 from numbers import Integral, Real
 from typing import Any
@@ -8,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array
-from dtml.base.models import clone, has_path
+from dtml.base.models import clone, fit_copy, has_path
 from dtml.base.progress import with_progress
-from dtml.decision.losses import as_loss_matrix
-from dtml.evaluation.cross_validation import fitted
+from dtml.base.rows import take
 from dtml.evaluation.held_out import predictions_of
-from dtml.evaluation.splits import take
 from dtml.features.pipeline import Pipeline
+from dtml.learners.supervised import PlugInClassifier
 
 Setting = dict[str, Any]
 Job = tuple[Array, list[Array]]  # the rows to fit on, and the sets of rows to predict
@@ -42,9 +42,14 @@ def combinations(grid: dict[str, list[Any]]) -> list[Setting]:
 
 
 def try_all(
-    learner: Any, grid: dict[str, list[Any]], X: Any, y: Array, jobs: list[Job], progress: bool
+    learner: Any,
+    grid: dict[str, list[Any]],
+    sample: tuple[Any, Array, Array],
+    jobs: list[Job],
+    progress: bool,
 ) -> tuple[list[list[list[Array]]], dict[int, Exception]]:
     """The predictions, as said[setting][job][set of rows], and the error of each setting that failed."""
+    X, y, weights = sample
     settings, preparation = combinations(grid), None
     *earlier, last = learner.steps if isinstance(learner, Pipeline) else [learner]
     if earlier and all(hasattr(last, name) for name in grid):  # one fit of those steps serves every setting
@@ -54,13 +59,16 @@ def try_all(
     errors: dict[int, Exception] = {}
     for (train, parts), batch in with_progress(list(product(jobs, batches)), progress, "fits"):
         if batch is batches[0]:
-            inputs = X if preparation is None else fitted(preparation, X, y, train).transform(X)
+            inputs = (
+                X if preparation is None else fit_copy(preparation, take(X, train), y[train]).transform(X)
+            )
+        fit = partial(fit_copy, learner, take(inputs, train), y[train], weights[train])
         left = [i for i in batch if i not in errors]
-        path = _from_one_fit(learner, axis, [settings[i] for i in left], inputs, y, (train, parts))
+        path = _from_one_fit(fit, axis, [settings[i] for i in left], inputs, parts)
         for place, i in enumerate(left):
             try:
                 if path is None:
-                    model = fitted(learner, inputs, y, train, **settings[i])
+                    model = fit(**settings[i])
                     said[i].append([predictions_of(model, take(inputs, rows), y) for rows in parts])
                 else:
                     said[i].append([answers[place] for answers in path])
@@ -79,7 +87,7 @@ def _batches(learner: Any, grid: dict[str, list[Any]]) -> tuple[str, list[list[i
 
 
 def _from_one_fit(
-    learner: Any, axis: str, settings: list[Setting], X: Any, y: Array, job: Job
+    fit: Callable[..., Any], axis: str, settings: list[Setting], X: Any, parts: list[Array]
 ) -> list[Array] | None:
     """For each set of rows, the predictions of each setting. None if they need a fit each after all."""
     if len(settings) < 2:
@@ -88,12 +96,12 @@ def _from_one_fit(
     # With 2.5 among the values, a learner that wants whole numbers gets the chance to say so.
     largest = max(values) if all(isinstance(value, Integral) for value in values) else float(max(values))
     try:
-        model = fitted(learner, X, y, job[0], **{**settings[0], axis: largest})
+        model = fit(**{**settings[0], axis: largest})
         if not has_path(model, axis):  # it may depend on the other parameters
             return None
-        paths = [model._path(axis, values, take(X, rows)) for rows in job[1]]
+        paths = [model._path(axis, values, take(X, rows)) for rows in parts]
     except (ValueError, TypeError):
         return None
-    if hasattr(model, "predict_proba"):
-        return [as_loss_matrix(model.loss, model.classes_).decide(p) for p in paths]
+    if isinstance(model, PlugInClassifier):
+        return [model._loss_matrix().decide(p) for p in paths]
     return paths

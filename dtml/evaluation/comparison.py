@@ -12,36 +12,37 @@ from dtml.base.checks import (
     as_features,
     as_generator,
     as_labels,
-    as_numbers,
     check_choice,
     check_number,
     listing,
 )
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import FitWarning, warn
 from dtml.base.models import role
+from dtml.base.outcomes import MOST_CLASSES, cannot_be_classes
 from dtml.base.progress import with_progress
 from dtml.base.rounding import first_least
+from dtml.base.rows import holds_texts
 from dtml.base.table import Table
 from dtml.datasets.dataset import Dataset
-from dtml.decision.losses import Loss, as_regression_loss, is_regression_loss
+from dtml.decision.judging import as_outcomes, stated_loss
+from dtml.decision.losses import Loss
+from dtml.decision.matrix import LossMatrix
+from dtml.decision.multilabel import MultiLabelLoss
 from dtml.decision.rules import apply_rule
-from dtml.evaluation.cross_validation import as_folds, named
-from dtml.evaluation.entrants import (
-    CONSTANT,
-    ConstantClassifier,
-    ConstantRegressor,
-    Entrant,
-    as_entrants,
-    behind_preparation,
-    usual_learners,
-)
+from dtml.evaluation.cross_validation import held_out_answers
+from dtml.evaluation.dependence import find_dependence
+from dtml.evaluation.entrants import CONSTANT, as_entrants, usual_learners
 from dtml.evaluation.grid_search import GridSearch, describe
-from dtml.evaluation.held_out import mean_loss
 from dtml.evaluation.intervals import RiskEstimate
-from dtml.evaluation.splits import as_pair, deal, take
+from dtml.evaluation.remarks import about_results, about_rows
+from dtml.evaluation.splits import as_pair, deal
+from dtml.evaluation.task import Task, data_loss, for_table, wants_regression
+from dtml.features.pipeline import Pipeline
+from dtml.features.preprocessing import Ignore
+from dtml.learners.constant import ConstantClassifier, ConstantRegressor
+from dtml.learners.deciding import Shifted
 
 FEWEST_ROWS = 10
-MOST_CLASSES = 50
 ENOUGH_FOR_ONE_SPLIT = 1000  # training rows
 
 
@@ -50,7 +51,8 @@ class Comparison:
     """What `compare` found. The dicts go by the learners' names, with "best constant" first.
 
     `models` are fitted to `train`, and take raw rows like those of `test`. `settings` has the values chosen
-    from each grid. `refusals` has the reason of each learner that could not take part.
+    from each grid. `refusals` has the reason of each learner that could not take part. `test_groups` numbers
+    the test rows that belong together, and is None if each stands alone.
     """
 
     loss: Loss
@@ -62,6 +64,9 @@ class Comparison:
     test_risks: dict[str, RiskEstimate] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    test_groups: Array | None
+    _whole: Task
+    _training: Task
 
     @property
     def winner(self) -> str:
@@ -73,17 +78,44 @@ class Comparison:
         winner = self.winner
         return sorted(self.models, key=lambda name: (name != winner, self.validation_risks[name]))
 
+    def refit(self, name: str | None = None) -> Any:
+        """A learner, by default the winner, with its chosen settings and fitted to the test rows too.
+
+        If it cannot take so many rows, this is the fit that was tested, and a FitWarning says so.
+        """
+        name = self.winner if name is None else name
+        check_choice("name", name, self.models)
+        try:
+            return self._whole.fit(self.models[name], np.arange(len(self._whole.y)))
+        except ValueError as error:
+            warn(f"{name} keeps its fit to the {len(self._training.y):,} training rows. {error}")
+            return self.models[name]
+
+    def out_of_fold(
+        self, name: str, method: str = "predict", folds: Any = 5, progress: bool = False
+    ) -> tuple[Array, Array]:
+        """The outcomes of the training rows, and a learner's answers for them from fits to the other folds.
+
+        Groups and copies stay together. In the order of a date, the earliest rows get no answer.
+        """
+        check_choice("name", name, self.models)
+        folds = self._training.folds(folds, 0)
+        y = self._training.y[np.concatenate([held_out for _, held_out in folds])]
+        return y, held_out_answers(self.models[name], self._training, folds, method, progress)
+
     def table(self) -> Table:
         """A row for each learner, the winner first."""
         scale = abs(self.validation_risks[CONSTANT]) or 1
         digits = f",.{max(0, 2 - int(np.floor(np.log10(scale))))}f"
         rows: list[list[Any]] = []
         for name in self.ranking():
-            test, setting = self.test_risks[name], self.settings[name]
-            interval = f"{test.low:{digits}} to {test.high:{digits}}"
-            rows.append(
-                [name, self.validation_risks[name], test.mean, interval, describe(setting) if setting else ""]
+            test, model = self.test_risks[name], self.models[name]
+            chosen = [describe(self.settings[name])] if self.settings[name] else []
+            chosen += (
+                [f"shifted by {float(f'{model.shift:.3g}'):+,.10g}"] if isinstance(model, Shifted) else []
             )
+            interval = f"{test.low:{digits}} to {test.high:{digits}}"
+            rows.append([name, self.validation_risks[name], test.mean, interval, ", ".join(chosen)])
         rows += [[name, None, None, None, f"refused: {reason}"] for name, reason in self.refusals.items()]
         used, tested = (len(as_pair(part)[1]) for part in (self.train, self.test))
         verdict = f"Winner on {used:,} training rows: {self.winner}. Tested once, on {tested:,} others."
@@ -112,50 +144,51 @@ def compare(
     """Set test rows aside, tune each learner on the others, choose a winner, and test each once.
 
     `learners` is a dict by name, or a list, of learners and of pairs (learner, grid). By default there is one
-    from each family. Each decides by `loss` as far as it can: by default the data set's, or else 0/1 or
-    squared loss. Scaling, encoding and imputing are fitted with the learner, on its training rows only.
+    from each family. Each decides by `loss` as far as it can: by default the learners' own, or the data
+    set's, or else 0/1 or squared loss. Each is `prepared` on its training rows, unless it is a pipeline.
 
     `task` is "classification" or "regression", and is needed only if nothing else tells. `folds` is a count,
-    or a share to validate on once; by default 5 below 1,000 training rows, and otherwise 0.25. Rows with the
-    same name in `groups` are never parted, and the intervals count them as one example.
+    or a share to validate on once; by default 5 below 1,000 training rows, and otherwise 0.25.
+
+    `groups` names a column, which is then no feature, or has a name for each row. Rows of one group, and
+    copies, are never parted, and the intervals count them as one example. Without `groups`, a file that is in
+    the order of a date is validated and tested on later rows than it is trained on.
     """
-    X, y = as_pair(data)
-    if y.size != len(y):
-        raise ValueError(f"compare needs one target, but y has the shape {y.shape}. Choose one column.")
-    texts = X.ndim == 1 and X.dtype.kind in "OU"
-    X = X if texts else as_features(X, allow_nan=True)
-    y, rng = as_labels(y, len(y)), as_generator(random_state)
-    if len(y) < FEWEST_ROWS:
-        raise ValueError(f"Training, choosing and testing need {FEWEST_ROWS} rows at least, not {len(y)}.")
-    entrants = None if learners is None else as_entrants(learners)
-    loss = getattr(data, "loss", None) if loss is None else loss
-    classes = _is_classification(y, task, loss, entrants or {})
-    y = _as_classes(y) if classes else as_numbers(y, "For regression, y")
-    judge = named(loss, y) if classes else as_regression_loss(loss)
+    entrants, rng = {} if learners is None else as_entrants(learners), as_generator(random_state)
+    whole = _as_task(data, [learner for learner, _ in entrants.values()], loss, task, groups)
+    judge, classes = whole.loss, isinstance(whole.loss, LossMatrix)
+    assert not isinstance(judge, MultiLabelLoss)
 
     share = check_number("test_share", test_share, 0, 1, strict=True)
-    train, test = deal(y, [1 - share, share], rng, classes, groups)
+    train, test = deal(whole.y, [1 - share, share], rng, classes, whole.dependence)
+    training, testing = whole.rows(train), whole.rows(test)
     if folds is None:
         folds = 5 if len(train) < ENOUGH_FOR_ONE_SPLIT else 0.25
     if not np.isscalar(folds):
         raise TypeError("Here folds must be a count such as 5, or a share such as 0.25. See also `groups`.")
-    folds = as_folds(folds, y[train], classes, rng, None if groups is None else np.asarray(groups)[train])
+    folds = training.folds(folds, rng)
 
-    parts = [data.rows(rows) if isinstance(data, Dataset) else (X[rows], y[rows]) for rows in (train, test)]
-    result = Comparison(loss=judge, train=parts[0], test=parts[1], notes=_rare(y) if classes else [])
-    worth = None if groups is None else _worth(np.asarray(groups)[test])
-    discrete = getattr(data, "discrete", [])
-    baseline = behind_preparation(ConstantClassifier() if classes else ConstantRegressor(), [], texts)
-    entrants = {CONSTANT: (baseline, {}), **(entrants or usual_learners(classes))}
+    result = Comparison(
+        loss=judge,
+        train=data.rows(train) if isinstance(data, Dataset) else (training.X, training.y),
+        test=data.rows(test) if isinstance(data, Dataset) else (testing.X, testing.y),
+        notes=list(about_rows(data, whole, train, groups)),
+        test_groups=testing.dependence.groups,
+        _whole=whole,
+        _training=training,
+    )
+    constant = ConstantClassifier() if classes else ConstantRegressor()
+    entrants = {CONSTANT: (constant, {}), **(entrants or usual_learners(classes))}
     for name, (learner, grid) in with_progress(entrants.items(), progress, "learners"):
-        search = GridSearch(behind_preparation(learner, discrete, texts), grid, folds, judge)
+        search = GridSearch(
+            learner if name == CONSTANT else _ready(learner, data, groups), grid, folds, judge
+        )
         try:
             _check_role(learner, classes)
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", FitWarning)
-                search.fit(take(X, train), y[train])
-            said = apply_rule(search.best_model_, take(X, test))
-            result.test_risks[name] = mean_loss(judge, y[test], said, worth)
+                search.fit(training.X, training.y)
+            result.test_risks[name] = whole.risk([test], [apply_rule(search.best_model_, testing.X.copy())])
         except Exception as error:  # whatever another library raises
             if name == CONSTANT:
                 raise
@@ -164,28 +197,32 @@ def compare(
         result.models[name], result.settings[name] = search.best_model_, search.best_params_
         result.validation_risks[name] = search.best_risk_
         result.notes += [f"{name}: {warning.message}" for warning in caught[:1]]
+    result.notes += about_results(result)
     return result
 
 
-def _is_classification(y: Array, task: str | None, loss: Any, entrants: dict[str, Entrant]) -> bool:
-    """As the caller says, or the loss, or the learners, or else the outcomes themselves."""
-    if task is not None:
-        check_choice("task", task, ["classification", "regression"])
-        return task == "classification"
-    if y.dtype.kind not in "iuf":
-        return True
-    if loss is not None:
-        return not is_regression_loss(loss)
-    roles = {role(learner) for learner, _ in entrants.values()} - {None}
-    if len(roles) == 1:
-        return roles == {"classifier"}
-    values = np.unique(y)
-    if 2 < len(values) <= 20 and not (values % 1).any():
+def _as_task(data: Any, learners: list[Any], loss: Any, task: str | None, groups: Any) -> Task:
+    X, y = as_pair(data)
+    if y.size != len(y) or isinstance(stated_loss(y, learners, loss), MultiLabelLoss):
+        raise ValueError(f"compare needs one target and a loss for it, but y has the shape {y.shape}.")
+    if not holds_texts(X):
+        features = as_features(X, allow_nan=True)
+        X = X if hasattr(X, "columns") else features  # a frame keeps its names
+    y = as_labels(y, len(y))
+    if len(y) < FEWEST_ROWS:
+        raise ValueError(f"Training, choosing and testing need {FEWEST_ROWS} rows at least, not {len(y)}.")
+
+    check_choice("task", task, ["classification", "regression", None])
+    regression = wants_regression(data, y, learners, loss) if task is None else task == "regression"
+    if regression is None:
+        values = np.unique(y)
         raise ValueError(
             f"The target has {len(values)} whole values, from {values[0]:g} to {values[-1]:g}. They could be "
             "amounts or the numbers of classes. Say which: task='regression' or task='classification'."
         )
-    return len(values) <= 2
+    y = y if regression else _as_classes(y)
+    judge = data_loss(data, y, learners, loss, regression)
+    return Task(X, as_outcomes(y, judge), judge, np.ones(len(y)), find_dependence(data, X, y, groups))
 
 
 def _as_classes(y: Array) -> Array:
@@ -197,23 +234,19 @@ def _as_classes(y: Array) -> Array:
             f"The target has {len(classes):,} different values in {len(y):,} rows: {listing(classes, 3)}. "
             "That is too many to be classes. Choose another target, or task='regression' for amounts."
         )
-    many_whole_floats = y.dtype.kind == "f" and len(classes) > 20 and not (classes % 1).any()
-    return y.astype(int) if many_whole_floats else y  # or a classifier would take them for measurements
+    return y.astype(int) if cannot_be_classes(y) and not (classes % 1).any() else y
+
+
+def _ready(learner: Any, data: Any, groups: Any) -> Any:
+    """The learner, ready for raw rows. A new group's name could tell it nothing."""
+    model = for_table(learner, data)
+    if not (isinstance(groups, str) and groups in data.feature_names):
+        return model
+    steps = model.steps if isinstance(model, Pipeline) else [model]
+    return Pipeline([Ignore(data.feature_names.index(groups)), *steps])
 
 
 def _check_role(learner: Any, classes: bool) -> None:
     wanted = "classifier" if classes else "regressor"
     if role(learner) not in (None, wanted):
         raise TypeError(f"It is a {role(learner)}, and this task needs a {wanted}.")
-
-
-def _worth(groups: Array) -> Array:
-    """How much of an example each row is, if the rows of a group are at worst copies (Kish's formula)."""
-    sizes = np.unique(groups, return_counts=True)[1]
-    return np.full(len(groups), sizes.sum() / (sizes @ sizes))
-
-
-def _rare(y: Array) -> list[str]:
-    classes, counts = np.unique(y, return_counts=True)
-    rare = classes[counts < 8]
-    return [f"Fewer than 8 examples of {listing(rare)}: too few to learn or to test."] if len(rare) else []

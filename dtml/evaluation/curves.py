@@ -9,11 +9,8 @@ import numpy as np
 from dtml.base.checks import Array, Seed, as_generator, check_count, show
 from dtml.base.progress import with_progress
 from dtml.base.table import Table
-from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.candidates import Job, as_grid, try_all
-from dtml.evaluation.cross_validation import as_folds, judging, pooled_risk
-from dtml.evaluation.held_out import Judge
-from dtml.evaluation.splits import as_pair
+from dtml.evaluation.task import Task, set_up
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,16 +44,15 @@ def validation_curve(
     progress: bool = False,
 ) -> RiskCurve:
     """The risks at each value of the parameter `name`. The other arguments are those of `cross_val_risk`."""
-    X, y = as_pair(data)
-    y, judge = judging(learner, y, loss)
+    learner, task = set_up(learner, data, loss)
     grid = as_grid(learner, {name: values})
-    folds = as_folds(folds, y, isinstance(judge, LossMatrix), random_state)
+    folds = task.folds(folds, random_state)
     jobs = [(train, [train, held_out]) for train, held_out in folds]
-    said, errors = try_all(learner, grid, X, y, jobs, progress)
+    said, errors = try_all(learner, grid, (task.X, task.y, task.weights), jobs, progress)
     for i, error in errors.items():
         error.add_note(f"That was at {name} = {show(grid[name][i])}.")
         raise error
-    return RiskCurve(name, grid[name], *np.transpose([_risks(judge, y, jobs, each) for each in said]))
+    return RiskCurve(name, grid[name], *np.transpose([_risks(task, jobs, each) for each in said]))
 
 
 def learning_curve(
@@ -73,19 +69,18 @@ def learning_curve(
     The rows are drawn at random, and each sample contains the smaller ones. By default there are six
     sizes, from a tenth of the training part to all of it. The other arguments are those of `cross_val_risk`.
     """
-    X, y = as_pair(data)
-    y, judge = judging(learner, y, loss)
+    learner, task = set_up(learner, data, loss)
     rng = as_generator(random_state)
-    folds = as_folds(folds, y, isinstance(judge, LossMatrix), rng)
+    folds = task.folds(folds, rng)
     folds = [(rng.permutation(train), held_out) for train, held_out in folds]
     counts, risks = _as_sizes(sizes, min(len(train) for train, _ in folds)), []
     for n in with_progress(counts, progress, "sizes"):
         jobs = [(train[:n], [train[:n], held_out]) for train, held_out in folds]
-        (said,), errors = try_all(learner, {}, X, y, jobs, progress=False)
+        (said,), errors = try_all(learner, {}, (task.X, task.y, task.weights), jobs, progress=False)
         for error in errors.values():
             error.add_note(f"That was with {n} training rows.")
             raise error
-        risks.append(_risks(judge, y, jobs, said))
+        risks.append(_risks(task, jobs, said))
     return RiskCurve("n", counts, *np.transpose(risks))
 
 
@@ -101,9 +96,8 @@ def _as_sizes(sizes: Any, most: int) -> list[int]:
     return counts
 
 
-def _risks(loss: Judge, y: Array, jobs: list[Job], said: list[list[Array]]) -> list[float]:
+def _risks(task: Task, jobs: list[Job], said: list[list[Array]]) -> list[float]:
     """On the training rows, and on the held-out rows."""
     return [
-        pooled_risk(loss, y, [parts[j] for _, parts in jobs], [answers[j] for answers in said]).mean
-        for j in range(2)
+        task.risk([parts[j] for _, parts in jobs], [answers[j] for answers in said]).mean for j in range(2)
     ]

@@ -18,11 +18,9 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, label_array
-from dtml.base.models import role
+from dtml.base.models import fit_copy, role
 from dtml.base.progress import with_progress
-from dtml.decision.losses import own_loss
 from dtml.evaluation.candidates import as_grid, combinations, try_all
-from dtml.evaluation.cross_validation import fitted
 from dtml.problems.problem import Problem
 
 Sample = tuple[Any, Any]
@@ -101,7 +99,8 @@ def _decompose_each(
     predictions = np.empty((settings, len(samples), len(X)))
     for s, (X_train, y) in enumerate(with_progress(samples, progress, "samples")):
         job = np.arange(len(y)), [len(y) + np.arange(len(X))]  # fit on the first rows, and predict the rest
-        said, errors = try_all(learner, grid, np.concatenate([X_train, X]), y, [job], progress=False)
+        sample = np.concatenate([X_train, X]), y, np.ones(len(y))
+        said, errors = try_all(learner, grid, sample, [job], progress=False)
         for error in errors.values():
             raise error
         predictions[:, s] = [as_numbers(each[0][0], "The learner's predictions") for each in said]
@@ -162,15 +161,11 @@ def approximation_estimation(
     Without `loss`, the learner's own is used; if it has none, 0/1 for classes and squared for numbers.
     """
     samples = _check(learner, problem, samples, least=1)
-    if best is None:
-        best = _fit_large(learner, problem)
-        loss = own_loss(best) if loss is None else loss
-    else:
-        loss = own_loss(_fit(learner, samples[0])) if loss is None else loss
-    loss = problem.resolve_loss(loss)  # one loss for all, whatever `best` would choose for itself
+    loss = problem._loss_for(learner, loss)  # one loss for all, whatever `best` would choose for itself
+    best = _fit_large(learner, problem) if best is None else best
     least, risks = problem.risk(best, loss), []
     for sample in with_progress(samples, progress, "samples"):
-        fit = _fit(learner, sample)
+        fit = fit_copy(learner, *sample)
         risks.append(problem.risk(fit, loss))
         if risks[-1] < least:
             best, least = fit, risks[-1]
@@ -180,17 +175,12 @@ def approximation_estimation(
 
 def _fit_large(learner: Any, problem: Problem) -> Any:
     try:
-        return _fit(learner, problem.sample(LARGE))
+        return fit_copy(learner, *problem.sample(LARGE))
     except ValueError as error:
         raise ValueError(
             f"The fit to {LARGE:,} examples, which stands in for the best rule of the class, failed: {error} "
             "To use another stand-in, pass it as best=learner.fit(*problem.sample(2000))."
         ) from None
-
-
-def _fit(learner: Any, sample: Sample) -> Any:
-    X, y = sample
-    return fitted(learner, X, y, np.arange(len(y)))
 
 
 def _check(learner: Any, problem: Any, samples: Any, least: int) -> list[Sample]:

@@ -1,15 +1,15 @@
 """Choosing features by the risk that they lead to."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, as_features, check_count
+from dtml.base.checks import Array, Seed, check_count
 from dtml.base.progress import with_progress
 from dtml.base.rounding import first_least
-from dtml.decision.matrix import LossMatrix
-from dtml.evaluation.cross_validation import as_folds, cross_val_risk, judging
-from dtml.evaluation.splits import as_pair
+from dtml.evaluation.held_out import predictions_of
+from dtml.evaluation.task import set_up
 from dtml.features.transformer import Transformer
 
 
@@ -37,25 +37,27 @@ class ForwardSelection(Transformer):
         self.random_state = random_state
         self.progress = progress
 
-    def fit(self, X: Any, y: Any) -> Self:
-        features, y = as_pair((as_features(X, allow_nan=True), y))
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        features = self._fit_features(X)
         wanted, d = check_count("n_features", self.n_features), features.shape[1]
         if wanted > d:
             raise ValueError(f"n_features is {wanted}, but X has only {d} columns. Ask for {d} at most.")
-        y, loss = judging(self.learner, y, None)
-        folds = as_folds(self.folds, y, isinstance(loss, LossMatrix), self.random_state)
+        learner, task = set_up(self.learner, (features, y), sample_weight=sample_weight)
+        folds = task.folds(self.folds, self.random_state)
+
+        def risk(columns: list[int]) -> float:
+            part = replace(task, X=features[:, columns])
+            predictions = [predictions_of(part.fit(learner, a), part.X[b], part.y) for a, b in folds]
+            return part.risk([held_out for _, held_out in folds], predictions).mean
 
         selected: list[int] = []
         risks = []
         for _ in with_progress(range(wanted), self.progress, "features"):
             others = [j for j in range(d) if j not in selected]
-            tried = [
-                cross_val_risk(self.learner, (features[:, [*selected, j]], y), folds).mean for j in others
-            ]
+            tried = [risk([*selected, j]) for j in others]
             best = first_least(np.array(tried))
             selected.append(others[best])
             risks.append(tried[best])
-        self._fit_features(X)
         self.selected_, self.risks_ = np.array(selected), np.array(risks)
         return self
 

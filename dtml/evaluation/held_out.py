@@ -4,25 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, as_labels, as_numbers, holds_measurements, label_array
-from dtml.base.models import role
+from dtml.base.checks import Array, as_labels, label_array
+from dtml.base.rows import as_inputs
 from dtml.base.table import Table, crossed
+from dtml.decision.judging import Judge, are_vectors, as_outcomes, choose_loss, loss_for_predictions
 from dtml.decision.label_vectors import as_label_table
-from dtml.decision.losses import (
-    Loss,
-    as_loss_matrix,
-    as_multi_label_loss,
-    as_regression_loss,
-    is_regression_loss,
-    own_loss,
-)
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import MultiLabelLoss
 from dtml.decision.rules import apply_label_rule, apply_rule
 from dtml.evaluation.intervals import RiskEstimate, estimate_mean
-from dtml.evaluation.splits import as_inputs
-
-Judge = Loss | MultiLabelLoss
 
 
 def held_out_risk(model: Any, X: Any, y: Any, loss: Any = None) -> RiskEstimate:
@@ -65,27 +55,14 @@ def _by_outcome(loss: LossMatrix, cells: Array, caption: str) -> Table:
 
 def _judged(model: Any, X: Any, y: Any, loss: Any) -> tuple[Judge, Array, Array]:
     """The loss to judge by, the outcomes, and the model's predictions."""
-    X, loss = as_inputs(X), own_loss(model) if loss is None else loss
-    if is_multi_label(model, y, loss):
+    X, y = as_inputs(X), label_array(y)
+    if are_vectors(y, [model], loss):
         vectors = as_label_table(y, len(X))
-        return as_multi_label_loss(loss), vectors, predictions_of(model, X, vectors)
+        return choose_loss(y, [model], loss), vectors, predictions_of(model, X, vectors)
     predictions = apply_rule(model, X)
     labels = as_labels(y, len(predictions))
-    if is_regression_loss(loss) or (loss is None and _predicts_numbers(model, labels, predictions)):
-        return as_regression_loss(loss), as_numbers(labels, "y"), predictions
-    if not (isinstance(loss, LossMatrix) and loss.outcomes):
-        seen = [*labels.tolist(), *np.asarray(getattr(model, "classes_", [])).tolist()]
-        default = loss is None or isinstance(loss, str)
-        loss = as_loss_matrix(loss, sorted({*seen, *(predictions.tolist() if default else [])}, key=_by_kind))
-    return loss, labels, predictions
-
-
-def is_multi_label(model: Any, y: Any, loss: Any) -> bool:
-    """Whether the loss says so, or y has several columns that are not a regressor's outputs."""
-    if isinstance(loss, MultiLabelLoss):
-        return True
-    several = label_array(y).shape[1:] > (1,)
-    return several and role(model) != "regressor" and not is_regression_loss(loss)
+    judge = loss_for_predictions(model, labels, predictions, loss)
+    return judge, as_outcomes(labels, judge), predictions
 
 
 def predictions_of(model: Any, X: Any, y: Array) -> Array:
@@ -109,14 +86,3 @@ def _count(loss: LossMatrix, y: Array, predictions: Array, weights: Any = 1) -> 
     counts = np.zeros(loss.matrix.shape)
     np.add.at(counts, (loss.outcome_index(y), loss.action_index(predictions)), weights)
     return counts
-
-
-def _by_kind(label: Any) -> tuple[bool, Any]:
-    return isinstance(label, str), label
-
-
-def _predicts_numbers(model: Any, labels: Array, predictions: Array) -> bool:
-    """A model that does not say what it is counts as a classifier if it answers with the labels."""
-    numeric = labels.dtype.kind in "iuf" and predictions.dtype.kind in "iuf"
-    fractional = predictions.dtype.kind == "f" and not np.isin(predictions, labels).all()
-    return role(model) is None and numeric and (holds_measurements(labels) or fractional)

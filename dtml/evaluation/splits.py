@@ -1,6 +1,8 @@
 """Setting rows aside: once, or each in its turn."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,12 @@ from dtml.base.checks import (
     as_labels,
     as_numbers,
     check_count,
-    holds_measurements,
     label_array,
 )
+from dtml.base.outcomes import cannot_be_classes
+from dtml.base.rows import as_inputs, take
 from dtml.datasets.dataset import Dataset
+from dtml.evaluation.dependence import Dependence, find_dependence
 
 Fold = tuple[Array, Array]  # the positions of the rows to train on, and of those held out
 MOST_POSITIONS = 50_000_000  # 400 MB
@@ -32,18 +36,16 @@ def split(
     """Shuffle the rows and deal them into parts. `data` is a Dataset or a pair (X, y), and so is each part.
 
     `stratify` deals each class in the same shares. `groups` has a name for each row, such as its patient,
-    and rows of the same name stay together.
+    or names a data set's column, and rows of the same name stay together. So do rows that are copies.
+    Without either keyword, a file in the order of a date is cut by it, and the last part is the latest.
 
     >>> train, validation, test = split((np.zeros((10, 2)), np.arange(10)), [0.6, 0.2, 0.2])
     >>> len(train[1]), len(validation[1]), len(test[1])
     (6, 2, 2)
     """
     X, y = as_pair(data)
-    parts = deal(y, shares, random_state, stratify, groups)
-    if isinstance(data, Dataset):
-        return [data.rows(part) for part in parts]
-    X = label_array(X) if hasattr(X, "columns") else X
-    return [(X[part], y[part]) for part in parts]
+    parts = deal(y, shares, random_state, stratify, _dependence(data, stratify, groups))
+    return [data.rows(part) if isinstance(data, Dataset) else (take(X, part), y[part]) for part in parts]
 
 
 def k_fold(
@@ -51,31 +53,52 @@ def k_fold(
 ) -> list[Fold]:
     """Deal the rows into k folds. For each, the positions of the rows outside it and of the rows in it.
 
-    `stratify` and `groups` are as in `split`.
+    `stratify` and `groups` are as in `split`. Rows in the order of a date give a fold for each period.
 
     >>> [(len(train), len(held_out)) for train, held_out in k_fold((np.zeros((7, 2)), np.arange(7)), 3)]
     [(4, 3), (5, 2), (5, 2)]
     """
-    y, rng = as_pair(data)[1], as_generator(random_state)
-    n, k = len(y), check_count("The number of folds", k, low=2)
-    if k > n:
-        raise ValueError(f"{k} folds need {k} rows at least, but there are {n}. Use fewer folds.")
-    _check_room(n, k)
-    order, classes = rng.permutation(n), _classes(y, stratify)
-    if groups is None:
-        fold = _in_turn(order, classes, np.arange(n) % k, rng)
-    else:
-        fold = _by_group(groups, classes, np.full(k, 1 / k), rng)
-    return [(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in range(k)]
+    return _k_fold(as_pair(data)[1], k, random_state, stratify, _dependence(data, stratify, groups))
 
 
 def leave_one_out(data: Any) -> list[Fold]:
-    """n folds of one row each, in the order of the rows."""
-    n = len(as_pair(data)[1])
-    if n < 2:
+    """n folds of one row each, in the order of the rows. A row's copies are not trained on either."""
+    X, y = as_pair(data)
+    if (n := len(y)) < 2:
         raise ValueError(f"Leaving one row out needs 2 rows at least, but there are {n}.")
     _check_room(n, n)
-    return [(np.delete(np.arange(n), i), np.array([i])) for i in range(n)]
+    groups = find_dependence(None, X, y).groups
+    same = np.arange(n) if groups is None else groups
+    return [(np.flatnonzero(same != same[i]), np.array([i])) for i in range(n)]
+
+
+def as_folds(folds: Any, y: Array, stratify: bool, random_state: Seed, dependence: Dependence) -> list[Fold]:
+    """From a count, a share to hold out once, or a list of folds, which is checked."""
+    if isinstance(folds, Integral) and dependence.dates is not None:
+        # Each period is predicted from those before it. The first has none, so there is one more.
+        k = min(check_count("The number of folds", folds, low=2) + 1, len(np.unique(dependence.dates)))
+        period = _by_date(dependence.dates, np.full(max(k, 2), 1 / max(k, 2)))
+        return [(np.flatnonzero(period < i), np.flatnonzero(period == i)) for i in range(1, k)]
+    if isinstance(folds, Integral):
+        return _k_fold(y, folds, random_state, stratify, dependence)
+    if isinstance(folds, Real) and 0 < float(folds) < 1:
+        train, held_out = deal(y, [1 - float(folds), float(folds)], random_state, stratify, dependence)
+        return [(train, held_out)]
+    try:
+        pairs = [(np.asarray(train), np.asarray(held_out)) for train, held_out in folds]
+    except (TypeError, ValueError):
+        pairs = []
+    parts = [part for pair in pairs for part in pair]
+    if not pairs or any(part.ndim != 1 or part.dtype.kind not in "iu" or not len(part) for part in parts):
+        raise TypeError(
+            "folds must be a count such as 5, a share such as 0.25, or a list of (training positions, "
+            "held-out positions) with neither empty, as from k_fold."
+        )
+    if any(part.min() < 0 or part.max() >= len(y) for part in parts):
+        raise ValueError(f"The folds name rows outside 0 to {len(y) - 1}. Make them from the same data.")
+    if any(np.isin(held_out, train).any() for train, held_out in pairs):
+        raise ValueError("A fold trains on a row that it also holds out. Keep the two apart, as k_fold does.")
+    return pairs
 
 
 def as_pair(data: Any) -> tuple[Any, Array]:
@@ -92,48 +115,75 @@ def as_pair(data: Any) -> tuple[Any, Array]:
     return X, y
 
 
-def as_inputs(X: Any) -> Any:
-    """An array, or a frame as it is. Texts stay objects: numpy would pad each to the longest's length."""
-    if hasattr(X, "columns") or (isinstance(X, np.ndarray) and X.dtype != object):
-        return X
-    cells = np.asarray(X, dtype=object)
-    return cells if any(isinstance(cell, str) for cell in cells.flat) else label_array(cells)
+def _dependence(data: Any, stratify: bool, groups: Any) -> Dependence:
+    found = find_dependence(data, *as_pair(data), groups)
+    return replace(found, dates=None) if stratify else found  # a cut by date cannot share out the classes
 
 
-def take(X: Any, rows: Array) -> Any:
-    """A copy of some rows of an array or a frame."""
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+def _k_fold(y: Array, k: Any, random_state: Seed, stratify: bool, dependence: Dependence) -> list[Fold]:
+    n, k, rng = len(y), check_count("The number of folds", k, low=2), as_generator(random_state)
+    if k > n:
+        raise ValueError(f"{k} folds need {k} rows at least, but there are {n}. Use fewer folds.")
+    _check_room(n, k)
+    order, classes = rng.permutation(n), _classes(y, stratify)
+    fold = _dependent_parts(dependence, classes, np.full(k, 1 / k), rng)
+    if fold is None:
+        fold = _in_turn(order, classes, np.arange(n) % k, rng)
+    return [(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in range(k)]
 
 
 def deal(
-    y: Array, shares: Sequence[float], random_state: Seed, stratify: bool = False, groups: Any = None
+    y: Array, shares: Sequence[float], random_state: Seed, stratify: bool, dependence: Dependence
 ) -> list[Array]:
-    """The positions in each part of a split, in random order."""
+    """The positions in each part of a split, in random order, or in their own if they have dates."""
     n, fractions, rng = len(y), as_numbers(shares, "shares"), as_generator(random_state)
     if fractions.ndim != 1 or len(fractions) < 2 or fractions.min() <= 0 or abs(fractions.sum() - 1) > 1e-9:
         raise ValueError(f"shares must be positive and sum to 1, like [0.7, 0.3], but they are {shares}.")
-    order, classes = rng.permutation(n), _classes(y, stratify)
-    parts = np.split(order, np.round(n * np.cumsum(fractions)[:-1]).astype(int))
-    sizes = list(map(len, parts))
-    if groups is not None:
-        part = _by_group(groups, classes, fractions, rng)
-    elif min(sizes) == 0:
-        raise ValueError(f"With {n} rows, the shares {shares} leave a part empty. Use more rows.")
-    elif stratify:
+    order = rng.permutation(n) if dependence.dates is None else np.arange(n)
+    classes = _classes(y, stratify)
+    part = _dependent_parts(dependence, classes, fractions, rng)
+    if part is None:
+        parts = np.split(order, np.round(n * np.cumsum(fractions)[:-1]).astype(int))
+        sizes = list(map(len, parts))
+        if min(sizes) == 0:
+            raise ValueError(f"With {n} rows, the shares {shares} leave a part empty. Use more rows.")
+        if not stratify:
+            return parts
         # Each part's turns are evenly spaced, so any stretch of turns is shared out in the same proportions.
         times = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
         turns = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(times, kind="stable")]
         part = _in_turn(rng.permutation(n), classes, turns, rng)
-    else:
-        return parts
-    return [order[part[order] == i] for i in range(len(sizes))]
+    return [order[part[order] == i] for i in range(len(fractions))]
+
+
+def _dependent_parts(
+    dependence: Dependence, classes: Array, shares: Array, rng: np.random.Generator
+) -> Array | None:
+    """Each row's part, or None if the rows may be dealt one by one."""
+    if dependence.dates is not None:
+        return _by_date(dependence.dates, shares)
+    return None if dependence.groups is None else _by_group(dependence.groups, classes, shares, rng)
+
+
+def _by_date(dates: Array, shares: Array) -> Array:
+    """Each row's part, the earliest first. No day is divided, and no part is empty."""
+    _, day, counts = np.unique(dates, return_inverse=True, return_counts=True)
+    if len(counts) < len(shares):
+        raise ValueError(
+            f"The rows are in the order of a date, and {len(shares)} parts need as many different dates, but "
+            f"there are {len(counts)}. Use fewer parts or folds."
+        )
+    starts = np.searchsorted(np.cumsum(counts) - counts / 2, len(dates) * np.cumsum(shares)[:-1])
+    steps = np.arange(1, len(shares))
+    starts = steps + np.maximum.accumulate(np.clip(starts - steps, 0, len(counts) - len(shares)))
+    return np.searchsorted(starts, day, side="right")
 
 
 def _classes(y: Array, stratify: bool) -> Array:
     """A number for each row's class. Without `stratify`, all rows count as one class."""
     if not stratify:
         return np.zeros(len(y), dtype=int)
-    if holds_measurements(y) or y.size != len(y):
+    if cannot_be_classes(y) or y.size != len(y):
         raise ValueError(
             "stratify=True needs one class for each row, and y holds something else. Leave it out."
         )
@@ -150,20 +200,20 @@ def _in_turn(order: Array, classes: Array, turns: Array, rng: np.random.Generato
 
 def _by_group(groups: Any, classes: Array, shares: Array, rng: np.random.Generator) -> Array:
     """Each row's part, when each group in random order joins the part that is shortest of its classes."""
-    names, group = np.unique(as_labels(groups, len(classes), "groups"), return_inverse=True)
+    names, group = np.unique(groups, return_inverse=True)
     if len(names) < len(shares):
         raise ValueError(
             f"{len(shares)} parts need {len(shares)} groups at least, but there are {len(names)}. "
             "Use fewer parts or folds."
         )
-    members = np.split(classes[np.argsort(group, kind="stable")], np.cumsum(np.bincount(group))[:-1])
-    totals = np.bincount(classes)
+    counts = np.zeros((len(names), classes.max() + 1))
+    np.add.at(counts, (group, classes), 1)
+    totals = counts.sum(axis=0)
     filled, part = np.zeros((len(shares), len(totals))), np.empty(len(names), dtype=int)
     for g in rng.permutation(len(names)):
-        counts = np.bincount(members[g], minlength=len(totals))
-        crowding = np.round([filled.sum(axis=1), filled @ (counts / totals)] / shares, 9)
+        crowding = (np.array([filled.sum(axis=1), filled @ (counts[g] / totals)]) / shares).round(9)
         part[g] = np.lexsort(crowding)[0]  # by the group's own classes first, and then by all rows
-        filled[part[g]] += counts
+        filled[part[g]] += counts[g]
     return np.asarray(part[group])
 
 

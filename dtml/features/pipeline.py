@@ -6,11 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array
+from dtml.base.checks import Array, as_weights, label_array
 from dtml.base.estimator import Estimator
 from dtml.base.models import role, set_params
-from dtml.datasets.dataset import Dataset
-from dtml.features.preprocessing import Impute, OneHot, Standardize
+from dtml.base.rows import as_inputs, take
 
 # Besides these, any method whose first parameter is called X is given transformed inputs.
 ON_INPUTS = ("predict", "predict_proba", "decision_function", "transform", "score")
@@ -28,7 +27,7 @@ class Pipeline(Estimator):
         self.steps = steps
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Fit each step on what the one before it puts out. Only the last one sees the weights."""
+        """Fit each step on what the one before it puts out. A row of weight 0 shapes none of them."""
         if not isinstance(self.steps, list | tuple) or not self.steps:
             raise TypeError(
                 f"steps must be a list, like [Standardize(), KNNClassifier()], not {self.steps!r}."
@@ -39,17 +38,39 @@ class Pipeline(Estimator):
                 raise TypeError(
                     f"The step {step!r} must be an object that has `{needed}`, like Standardize()."
                 )
+        rows = None if sample_weight is None else np.flatnonzero(as_weights(sample_weight, len(X)))
         for step in self.steps[:-1]:
-            step.fit(X, y)
+            if rows is None or len(rows) == len(X):
+                step.fit(X, y)
+            else:
+                step.fit(take(as_inputs(X), rows), None if y is None else label_array(y)[rows])
             X = step.transform(X)
         self.steps[-1].fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))
         return self
 
+    def _fitted_in_place(self) -> list[Any]:
+        parts = [self]
+        for step in self.steps if isinstance(self.steps, list | tuple) else ():
+            if isinstance(step, Estimator):
+                parts += step._fitted_in_place()
+            elif hasattr(step, "__dict__") and not isinstance(step, type):
+                parts.append(step)
+        return parts
+
+    @property
+    def _inner(self) -> Any:
+        return self.steps[-1]
+
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         return np.asarray(self.fit(X, y).transform(X))
 
+    def _flat(self) -> list[Any]:
+        """The steps, with those of a pipeline at the end in its place."""
+        *earlier, last = self.steps
+        return [*earlier, *last._flat()] if isinstance(last, Pipeline) else list(self.steps)
+
     def _features(self, X: Any) -> Array:
-        for step in self.steps[:-1]:
+        for step in self._flat()[:-1]:
             X = step.transform(X)
         features: Array = X
         return features
@@ -63,7 +84,7 @@ class Pipeline(Estimator):
         if not inspect.ismethod(value):
             return value
         if name == "after":  # an earlier stage of the learner still needs the same transformers
-            return lambda stage: Pipeline([*steps[:-1], value(stage)])
+            return lambda stage: Pipeline([*self._flat()[:-1], value(stage)])
         takes_inputs = name in ON_INPUTS or list(inspect.signature(value).parameters)[:1] == ["X"]
         return _bound(self, name, value) if takes_inputs else value
 
@@ -75,7 +96,7 @@ class Pipeline(Estimator):
 
     def _owner(self, name: str) -> Any:
         """The step that a name refers to."""
-        *earlier, last = self.steps
+        *earlier, last = self._flat()
         if hasattr(last, name):
             return last
         owners = [step for step in earlier if name in _params(step)]
@@ -88,7 +109,7 @@ class Pipeline(Estimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         inner = {
             name: value
-            for step in (self.steps if deep else ())
+            for step in (self._flat() if deep else ())
             for name, value in _params(step).items()
             if self._owner(name) is step
         }
@@ -96,7 +117,7 @@ class Pipeline(Estimator):
 
     def set_params(self, **params: Any) -> Self:
         self.steps = params.pop("steps", self.steps)
-        for step in self.steps if params else ():
+        for step in self._flat() if params else ():
             if own := {name: value for name, value in params.items() if self._owner(name) is step}:
                 set_params(step, own)
         return self
@@ -110,7 +131,7 @@ class Pipeline(Estimator):
 
 def last_step(model: Any) -> Any:
     """The learner at the end of a pipeline, or any other model itself."""
-    return last_step(model.steps[-1]) if isinstance(model, Pipeline) else model
+    return model._flat()[-1] if isinstance(model, Pipeline) else model
 
 
 def _params(step: Any) -> dict[str, Any]:
@@ -123,11 +144,3 @@ def _bound(pipeline: Pipeline, name: str, method: Any) -> Any:
 
     call.__name__, call.__doc__ = name, method.__doc__
     return call
-
-
-def prepared(learner: Any, data: Dataset) -> Pipeline:
-    """The learner behind the usual preparation for this data set: impute, scale numbers, encode categories.
-
-    Only the kinds of the columns are read from `data`. Everything else is learned in `fit`.
-    """
-    return Pipeline([Impute(data.discrete), Standardize(data.discrete), OneHot(data.discrete), learner])

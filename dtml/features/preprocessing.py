@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, as_discrete
+from dtml.base.checks import Array, as_discrete, check_count
 from dtml.base.memory import MOST_FLOATS
 from dtml.base.rounding import is_constant
 from dtml.features.transformer import Transformer
@@ -71,15 +71,22 @@ def _moments(values: Array, discrete: bool) -> tuple[float, float]:
 class OneHot(ByColumn):
     """Replace each categorical column, in place, by a 0/1 column for each category seen in training.
 
-    A category that is missing, or was not seen, gives zeros in all of them.
+    A category that is missing, or was not seen, gives zeros in all of them. So does one that was seen just
+    once, in a column that has more than `max_singletons` of those: they are names, and predict nothing.
     """
 
-    def __init__(self, discrete: Sequence[int] | str = "all") -> None:
+    def __init__(self, discrete: Sequence[int] | str = "all", max_singletons: int | None = None) -> None:
         self.discrete = discrete
+        self.max_singletons = max_singletons
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        columns = enumerate(self._known_values(X))
-        self.categories_ = {j: np.unique(values) for j, (values, discrete) in columns if discrete}
+        most = np.inf if self.max_singletons is None else check_count("max_singletons", self.max_singletons)
+        self.categories_ = {}
+        for j, (values, discrete) in enumerate(self._known_values(X)):
+            if discrete:
+                codes, counts = np.unique(values, return_counts=True)
+                repeated = codes[counts > 1] if (counts > 1).any() else codes[:1]
+                self.categories_[j] = repeated if (counts == 1).sum() > most else codes
         return self
 
     def transform(self, X: Any) -> Array:
@@ -95,3 +102,20 @@ class OneHot(ByColumn):
             for j, column in enumerate(X.T)
         ]
         return np.hstack(blocks, dtype=float)
+
+
+class Ignore(Transformer):
+    """Put zeros in one column, so that it tells a learner nothing and the others keep their places."""
+
+    _allow_nan = True
+
+    def __init__(self, column: int) -> None:
+        self.column = column
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit_features(X)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        X = self._new_features(X)
+        return np.where(np.arange(X.shape[1]) == self.column, 0.0, X)

@@ -15,9 +15,10 @@ from dtml.base.checks import Array, Seed, as_generator, check_count, check_numbe
 from dtml.base.estimator import Estimator
 from dtml.base.models import check_learner, fit_copy, role
 from dtml.base.progress import with_progress
-from dtml.decision.losses import as_loss_matrix
-from dtml.decision.matrix import positions
+from dtml.decision.judging import own_loss
+from dtml.decision.matrix import LossMatrix, positions
 from dtml.decision.rules import apply_rule, for_all_classes
+from dtml.learners.deciding import deciding_by, loss_taker
 from dtml.learners.supervised import PlugInClassifier, Regressor
 from dtml.learners.trees import TreeClassifier, TreeRegressor
 
@@ -66,7 +67,11 @@ class Ensemble(Estimator, ABC):
         return generators
 
     def _average(self, X: Any) -> Array:
-        return np.asarray(sum(self._opinions(self._new_features(X))) / len(self.bags_))
+        return self._estimate(np.asarray(sum(self._opinions(self._new_features(X))) / len(self.bags_)))
+
+    def _estimate(self, mean: Array) -> Array:
+        """What the ensemble makes of its members' mean."""
+        return mean
 
     def oob_risk(self, first: int | None = None) -> float:
         """The mean loss on the training rows, each predicted by the members whose bags lack it.
@@ -83,12 +88,12 @@ class Ensemble(Estimator, ABC):
                 "No row is out of any bag. That needs bootstrap samples, and more rows or members."
             )
         total: Any = sum(said.T * unseen for unseen, said in zip(out, self._opinions(X), strict=False))
-        mean = (total[..., judged] / out.sum(axis=0)[judged]).T
+        mean = self._estimate((total[..., judged] / out.sum(axis=0)[judged]).T)
         if isinstance(self, PlugInClassifier):
-            loss = as_loss_matrix(self.loss, self.classes_)
+            loss = self._loss_matrix()
             losses = loss.matrix[y[judged], loss.decide_index(mean)]
         else:
-            losses = (y[judged] - mean) ** 2
+            losses = own_loss(self)(y[judged], mean)
         return float(np.average(losses, weights=weights[judged]))
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
@@ -98,7 +103,7 @@ class Ensemble(Estimator, ABC):
         for m, said in enumerate(islice(self._opinions(self._new_features(X)), max(values)), start=1):
             total = total + said
             if m in values:
-                means[m] = total / m
+                means[m] = self._estimate(total / m)
         return np.array([means[m] for m in values])
 
 
@@ -107,11 +112,18 @@ class _Bagging(Ensemble):
     learner: Any
     progress: bool
 
-    def _fit_members(self, default: Any, X: Array, labels: Array, weights: Array, generators: Any) -> None:
+    @property
+    def _inner(self) -> Any:
+        return self.learner
+
+    def _member(self, default: Any) -> Any:
         learner = default if self.learner is None else self.learner
         check_learner(learner)
         if role(learner) not in (None, self._role):
             raise TypeError(f"{type(self).__name__} needs a {self._role}, like {default!r}, not {learner!r}.")
+        return learner
+
+    def _fit_members(self, learner: Any, X: Array, labels: Array, weights: Array, generators: Any) -> None:
         self.models_: list[Any] = []
         for bag, rng in zip(with_progress(self.bags_, self.progress, "models"), generators, strict=True):
             rows = np.repeat(np.arange(len(X)), bag)
@@ -126,7 +138,8 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
     """Estimate P(y | x) by the mean over `n_models` copies of `learner`, each fitted to a bootstrap sample.
 
     `learner` is anything with `fit` and `predict`; None is a full tree. One without `predict_proba` gives
-    its whole vote to the class that it predicts. `n_models` is scikit-learn's `n_estimators`.
+    its whole vote to the class that it predicts; if it takes a loss it is fitted to the costs, and the
+    majority decides. Without `loss`, the learner's own is used. `n_models` is scikit-learn's `n_estimators`.
     """
 
     def __init__(
@@ -144,10 +157,23 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        learner = self._member(TreeClassifier())
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        generators = self._fill_bags(X, codes, weights)
-        self._fit_members(TreeClassifier(), X, self.classes_[codes], weights, generators)
+        self._regrets = np.ones(len(self.classes_))
+        if not hasattr(learner, "predict_proba") and loss_taker(learner) and own_loss(self) is not None:
+            # Votes are poor probabilities, so each voter is told what a mistake on each class can cost.
+            self._regrets = np.maximum(np.ptp(self._loss_matrix().matrix, axis=1), 1e-100)
+            mistakes = self._regrets[:, None] * (1 - np.eye(len(self.classes_)))
+            learner = deciding_by(learner, LossMatrix(mistakes, self.classes_))
+        elif own_loss(learner) is not None:  # a bag may lack a class, so name the rows
+            learner = deciding_by(learner, self._loss_matrix())
+        self._fit_members(learner, X, self.classes_[codes], weights, self._fill_bags(X, codes, weights))
         return self
+
+    def _estimate(self, mean: Array) -> Array:
+        """The votes already lean towards the costly classes. Undo that, or the loss would count twice."""
+        p = mean / self._regrets
+        return np.asarray(p / p.sum(axis=1, keepdims=True))
 
     def predict_proba(self, X: Any) -> Array:
         return self._average(X)
@@ -165,7 +191,7 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
 class BaggingRegressor(_Bagging, Regressor):
     """Predict the mean over `n_models` copies of `learner`, each fitted to a bootstrap sample.
 
-    `learner` is anything with `fit` and `predict`; None is a full tree. Risks are under squared loss.
+    `learner` is anything with `fit` and `predict`; None is a full tree. Its loss is the learner's.
     """
 
     def __init__(
@@ -178,7 +204,7 @@ class BaggingRegressor(_Bagging, Regressor):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y, weights = self._fit_sample(X, y, sample_weight)
-        self._fit_members(TreeRegressor(), X, y, weights, self._fill_bags(X, y, weights))
+        self._fit_members(self._member(TreeRegressor()), X, y, weights, self._fill_bags(X, y, weights))
         return self
 
     def predict(self, X: Any) -> Array:

@@ -1,13 +1,12 @@
 """Bayesian linear regression: keep every w, weigh each by its posterior, and decide under the average."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.base.memory import MOST_FLOATS
 from dtml.decision.custom import CustomLoss
 from dtml.decision.losses import as_regression_loss
@@ -78,7 +77,7 @@ class BayesianLinearRegression(Regressor):
             lam = _greatest(lambda lams: noise_and_evidence(lams)[1], middle)
         if noise is None and len(d) >= max(len(y) - 1, 1) and lam < 1e-6 * d[-1] ** 2:
             message = "These features can fit any outcomes exactly, and the evidence took the noise to be 0."
-            warnings.warn(f"{message} Give noise_sd, or more examples.", FitWarning, stacklevel=2)
+            warn(f"{message} Give noise_sd, or more examples.")
 
         (variance,), (self.log_evidence_,) = noise_and_evidence(np.array([lam]))
         self.noise_sd_, self.prior_sd_ = np.sqrt(variance), np.sqrt(variance / lam)

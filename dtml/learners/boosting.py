@@ -6,7 +6,6 @@ Earlier trees are never revised, so a long fit contains every shorter one.
 """
 
 import copy
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -15,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_count, check_number
-from dtml.base.estimator import Estimator, FitWarning
+from dtml.base.estimator import Estimator, warn
 from dtml.base.progress import with_progress
 from dtml.base.rounding import first_least
 from dtml.decision.losses import as_loss_matrix, as_regression_loss
@@ -151,7 +150,7 @@ class AdaBoost(_Boosting, DirectClassifier):
 
         self.errors_, self.alphas_ = np.array(errors), np.array(alphas)
         if message := self._path_note("n_rounds", self.n_rounds):
-            warnings.warn(message, FitWarning, stacklevel=2)
+            warn(message)
         return self
 
     def decision_function(self, X: Any) -> Array:

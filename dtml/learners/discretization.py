@@ -9,7 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, as_features, as_labels, check_classes
+from dtml.base.checks import Array, as_features, as_labels
+from dtml.base.outcomes import check_classes
 from dtml.features.preprocessing import ByColumn
 from dtml.learners.cuts import Columns, entropy
 from dtml.learners.growing import grow

@@ -3,13 +3,12 @@
 A sample weight counts as that many copies of its row. (If some are below 1, the lightest is one copy.)
 """
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, check_number, show
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.base.rounding import is_constant
 from dtml.learners.generative import GenerativeClassifier, against_first
 
@@ -78,7 +77,7 @@ class LDA(_Gaussians):
         self.covariance_ = self._covariance(deviations, weights, means=len(self.classes_))
         W, lost = self._whitening(self.covariance_)
         if lost:
-            warnings.warn(SINGULAR, FitWarning, stacklevel=2)
+            warn(SINGULAR)
 
         # Expand −½‖(x − μₖ) W‖², and drop the square of x, which is the same for all classes.
         # Measuring from the centre of the sample keeps the terms small.

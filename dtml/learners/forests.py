@@ -5,14 +5,13 @@ More trees shrink the second term. Everything that is left to chance here is aim
 """
 
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, Seed, check_choice, check_count
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
 from dtml.learners.bagging import Ensemble
 from dtml.learners.chance import Chance
@@ -74,7 +73,7 @@ class _Forest(Ensemble):
             return math.isqrt(d)
         if check_count("max_features", self.max_features) > d:
             message = f"max_features was cut from {self.max_features} to {d}, the number of features."
-            warnings.warn(message, FitWarning, stacklevel=4)
+            warn(message)
         return min(self.max_features, d)
 
     def _rotated(self, X: Array, t: int) -> Array:

@@ -1,13 +1,12 @@
 """Least squares by gradient descent, with every step kept."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, check_count, check_number
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
 from dtml.learners.least_squares import LinearRegressor
 
@@ -58,7 +57,7 @@ class GradientDescentRegressor(LinearRegressor):
         self._limit = 1 / np.linalg.norm(np.sqrt(share)[:, None] * A, 2) ** 2 if self._rises[-1] else None
         self._standardized = np.allclose(share @ X, 0, atol=0.1) and np.allclose(share @ X**2, 1, atol=0.2)
         if not self.converged_:
-            warnings.warn(self._path_note("max_iter", max_iter), FitWarning, stacklevel=2)
+            warn(self._path_note("max_iter", max_iter))
         return self
 
     def _path(self, name: str, values: Sequence[int], X: Any) -> Array:

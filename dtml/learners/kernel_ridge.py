@@ -1,12 +1,11 @@
 """Ridge regression in a kernel's feature space."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, check_number
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.features.kernels import KernelFunction, check_size, kernel_for
 from dtml.learners.supervised import Regressor
 
@@ -49,7 +48,7 @@ class KernelRidge(Regressor):
         least = 1e-14 * (weights @ system.diagonal()[:n] or 1.0)
         if lam < least:
             message = f"λ was raised from {lam:g} to {least:.3g}, as less is lost in rounding."
-            warnings.warn(f"{message} Raise lam, or scale the features.", FitWarning, stacklevel=2)
+            warn(f"{message} Raise lam, or scale the features.")
         system[range(n), range(n)] += max(lam, least) / weights
 
         solution = np.linalg.solve(system, np.concatenate([y, np.zeros_like(y[:1])]))

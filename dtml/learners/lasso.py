@@ -1,12 +1,11 @@
 """The lasso, solved exactly by following its weights as λ falls."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, check_number
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
 from dtml.learners.least_squares import PenalizedRegressor, without_spare_rows
 
@@ -75,7 +74,7 @@ def _follow_path(A: Array, target: Array, end: float, progress: bool) -> tuple[A
         signs[j] = 0 if signs[j] else np.sign(pull0[j])
     else:
         message = f"The lasso path was cut off at lam = {lam:g}. Raise lam, or drop near-copies of features."
-        warnings.warn(message, FitWarning, stacklevel=3)
+        warn(message)
     return np.array(lams), np.array(weights)
 
 

@@ -4,14 +4,13 @@ The labels count as −1 and +1. With more than two classes, each is fitted agai
 row for each, and the highest score wins.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, check_count, check_number
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
 from dtml.decision.surrogates import Surrogate, as_surrogate
 from dtml.learners.bfgs import Objective, minimize
@@ -99,7 +98,7 @@ class SurrogateClassifier(LinearClassifier):
         self.intercept_ = np.array(W)[:, -1] - self.coef_ @ mean
         self.n_iter_, self.converged_ = max(steps), not any(troubles)
         if not self.converged_:
-            warnings.warn(next(filter(None, troubles)), FitWarning, stacklevel=2)
+            warn(next(filter(None, troubles)))
         return self
 
 

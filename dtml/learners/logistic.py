@@ -1,13 +1,12 @@
 """Logistic and multinomial regression, by Newton's method."""
 
-import warnings
 from itertools import combinations_with_replacement
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, check_count, check_number
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.learners.supervised import PlugInClassifier, centre_and_scale
 
 MOST_PARAMETERS = 5000  # Newton's method holds a square matrix of this size: 200 MB
@@ -42,7 +41,7 @@ class LogisticRegression(PlugInClassifier):
         self.intercept_ = W[:, -1] - self.coef_ @ mean
         self.converged_ = not trouble
         if trouble:
-            warnings.warn(trouble, FitWarning, stacklevel=2)
+            warn(trouble)
         return self
 
     def decision_function(self, X: Any) -> Array:

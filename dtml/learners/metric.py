@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, as_features, as_labels, check_count, check_number, holds_measurements
+from dtml.base.checks import Array, as_features, as_labels, check_count, check_number
+from dtml.base.outcomes import cannot_be_classes
 from dtml.base.progress import with_progress
 from dtml.features.pca import PCA, check_components
 from dtml.features.transformer import Transformer
@@ -38,7 +39,7 @@ class LearnedMetric(Transformer):
     def fit(self, X: Any, y: Any) -> Self:
         lam, steps = check_number("lam", self.lam, 0), check_count("n_steps", self.n_steps)
         m, (n, d) = check_count("n_components", self.n_components), as_features(X).shape
-        if y is None or holds_measurements(y := as_labels(y, n)) or len(np.unique(y)) < 2:
+        if y is None or cannot_be_classes(y := as_labels(y, n)) or len(np.unique(y)) < 2:
             raise ValueError("LearnedMetric needs y to hold classes, two at least. Without them, use PCA.")
         if max(n, m * d) > MOST:
             raise ValueError(

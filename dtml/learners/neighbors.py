@@ -4,7 +4,6 @@ Examples tied for the k-th place share what is left of the k votes equally, so t
 never matters. A sample weight multiplies an example's vote.
 """
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
@@ -12,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_choice, check_count
-from dtml.base.estimator import Estimator, FitWarning
+from dtml.base.estimator import Estimator, warn
 from dtml.base.models import clone
 from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.regression import SquaredLoss
@@ -51,7 +50,7 @@ class _Neighbors(Estimator, ABC):
         self._ballots = weights[:, None] * np.column_stack([np.ones(len(X)), ballots])  # the 1s sum the votes
         self.search_ = clone(self.search).fit(X, self._ballots, self.metric) if self.search else None
         if message := self._path_note("k", self.k):
-            warnings.warn(message, FitWarning, stacklevel=3)
+            warn(message)
 
     def _answer(self, X: Any) -> Array:
         """Find the neighbours, give them their votes, and count."""

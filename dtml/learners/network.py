@@ -1,7 +1,6 @@
 """Multilayer networks: a linear model on features that are learned with it, by backpropagation."""
 
 import copy
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_choice, check_count, check_number
-from dtml.base.estimator import Estimator, FitWarning
+from dtml.base.estimator import Estimator, warn
 from dtml.base.memory import blocks
 from dtml.base.progress import with_progress
 from dtml.learners.logistic import log_softmax, softmax
@@ -132,7 +131,7 @@ class _Network(Estimator, ABC):
 
         self.history_ = np.array(history)
         if message := self._path_note("epochs", self.epochs):
-            warnings.warn(message, FitWarning, stacklevel=3)
+            warn(message)
 
     def _check_settings(self, n: int, d: int, n_scores: int) -> None:
         check_number("learning_rate", self.learning_rate, 0, strict=True)

@@ -1,6 +1,5 @@
 """A linear score, learned from pairs of a positive and a negative example."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from dtml.base.checks import (
     check_number,
     listing,
 )
-from dtml.base.estimator import Estimator, FitWarning
+from dtml.base.estimator import Estimator, warn
 from dtml.decision.roc import auc
 from dtml.decision.surrogates import Surrogate, as_surrogate
 from dtml.learners.linear_classifiers import check_width, descend
@@ -76,7 +75,7 @@ class PairwiseRanker(Estimator):
         self._fit_features(X)
         self.classes_, self.coef_, self.n_pairs_, self.converged_ = classes, w / scale, len(i), not trouble
         if trouble:
-            warnings.warn(trouble, FitWarning, stacklevel=2)
+            warn(trouble)
         return self
 
     def decision_function(self, X: Any) -> Array:

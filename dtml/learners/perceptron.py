@@ -1,13 +1,12 @@
 """The perceptron, with every step kept."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_count
-from dtml.base.estimator import FitWarning
+from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
 from dtml.learners.linear_classifiers import LinearClassifier
 from dtml.learners.supervised import signed_targets
@@ -65,11 +64,9 @@ class Perceptron(LinearClassifier):
         final = W if self.converged_ else total / self.n_steps_
         self.intercept_, self.coef_ = final[:, 0], final[:, 1:]
         if not self.converged_:
-            warnings.warn(
+            warn(
                 f"Pass {max_iter} still had mistakes. Perhaps no line separates the classes, "
-                "or the features need scaling.",
-                FitWarning,
-                stacklevel=2,
+                "or the features need scaling."
             )
         return self
 

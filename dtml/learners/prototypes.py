@@ -10,8 +10,8 @@ from dtml.base.checks import (
     as_features,
     as_generator,
     as_labels,
-    check_classes,
 )
+from dtml.base.outcomes import check_classes
 from dtml.learners.distances import TIE, Metric, check_metric, distance_blocks
 
 

@@ -11,13 +11,14 @@ from dtml.base.checks import (
     as_labels,
     as_numbers,
     as_weights,
-    check_classes,
     label_array,
     one_per_row,
 )
 from dtml.base.estimator import Estimator
+from dtml.base.outcomes import check_classes
 from dtml.base.rounding import is_constant
-from dtml.decision.losses import as_loss_matrix, as_regression_loss, own_loss
+from dtml.decision.judging import loss_for_predictions, own_loss
+from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.matrix import LossMatrix
 
 
@@ -33,10 +34,11 @@ class Classifier(Estimator, ABC):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """1 − the mean loss. Under 0/1 loss that is the accuracy."""
-        predictions = self.predict(X)
-        labels, loss = as_labels(y, len(predictions)), own_loss(self)
-        losses = loss(labels, predictions) if isinstance(loss, LossMatrix) else labels != predictions
-        return 1 - float(np.average(losses, weights=as_weights(sample_weight, len(labels))))
+        return classifier_score(self, X, y, sample_weight)
+
+    def _loss_matrix(self) -> LossMatrix:
+        """The loss that it decides by, with a row for each of `classes_`."""
+        return as_loss_matrix(own_loss(self) if self.loss is None else self.loss, self.classes_)
 
     def _flat_if_binary(self, scores: Array) -> Array:
         """Two classes have a single score, which `decision_function` gives as (n,) and not (n, 1)."""
@@ -48,8 +50,8 @@ class Classifier(Estimator, ABC):
         labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
         check_classes(labels)
         classes, codes = np.unique(labels[weights > 0], return_inverse=True)
-        as_loss_matrix(self.loss, classes)  # a loss that does not fit the labels should fail now
         self.classes_, self._rows = classes, np.flatnonzero(weights)  # where the kept rows were in X
+        self._loss_matrix()  # a loss that does not fit the labels should fail now
         return self._fit_features(X).take(self._rows, axis=0), codes, weights[self._rows]
 
 
@@ -66,11 +68,11 @@ class PlugInClassifier(Classifier):
     def predict(self, X: Any) -> Array:
         """The action of least estimated conditional risk for each row. It is one of `actions_`."""
         p = self.predict_proba(X)
-        return np.asarray(as_loss_matrix(self.loss, self.classes_).decide(p))
+        return np.asarray(self._loss_matrix().decide(p))
 
     @property
     def actions_(self) -> Array:
-        return label_array(as_loss_matrix(self.loss, self.classes_).actions)
+        return label_array(self._loss_matrix().actions)
 
 
 class DirectClassifier(Classifier):
@@ -105,7 +107,7 @@ class DirectClassifier(Classifier):
 
     def _regrets(self) -> Array:
         """For each class, the cost of a wrong answer minus that of the right one."""
-        loss, count = as_loss_matrix(self.loss, self.classes_), len(self.classes_)
+        loss, count = self._loss_matrix(), len(self.classes_)
         refusal = (
             f"{type(self).__name__} turns costs into weights on the examples, and weights cannot express"
         )
@@ -144,20 +146,7 @@ class Regressor(Estimator, ABC):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """1 − the loss / the best constant's loss, averaged over outputs. Under squared loss that is R²."""
-        predictions = self.predict(X)
-        n, loss = len(predictions), as_regression_loss(getattr(self, "loss", None))
-        targets, weights = as_numbers(y, "y"), as_weights(sample_weight, n)
-        if targets.shape[:1] != (n,) or targets.size != predictions.size:
-            raise ValueError(f"y has shape {targets.shape}, but the predictions have {predictions.shape}.")
-        scores = []
-        for target, prediction in zip(targets.reshape(n, -1).T, predictions.reshape(n, -1).T, strict=True):
-            if np.ptp(target) == 0:  # the best constant loses nothing, so there is no ratio
-                scores.append(float(np.allclose(prediction, target)))
-                continue
-            constant = weights @ loss(target, loss.minimizer(target, weights))
-            mine = weights @ loss(target, prediction)
-            scores.append(1 - mine / constant if constant > 0 else float(mine == 0))
-        return float(np.mean(scores))
+        return regressor_score(self, X, y, sample_weight)
 
     def _fit_sample(
         self, X: Any, y: Any, sample_weight: Any, *, several_outputs: bool = False
@@ -169,6 +158,30 @@ class Regressor(Estimator, ABC):
         weights = as_weights(sample_weight, n)
         self._rows = np.flatnonzero(weights)  # where the kept rows were in X
         return self._fit_features(X)[weights > 0], targets[weights > 0], weights[weights > 0]
+
+
+def classifier_score(model: Any, X: Any, y: Any, sample_weight: Any) -> float:
+    predictions = label_array(model.predict(X))
+    labels = as_labels(y, len(predictions))
+    loss = loss_for_predictions(model, labels, predictions)
+    return 1 - float(np.average(loss(labels, predictions), weights=as_weights(sample_weight, len(labels))))
+
+
+def regressor_score(model: Any, X: Any, y: Any, sample_weight: Any) -> float:
+    predictions = model.predict(X)
+    n, loss = len(predictions), as_regression_loss(own_loss(model))
+    targets, weights = as_numbers(y, "y"), as_weights(sample_weight, n)
+    if targets.shape[:1] != (n,) or targets.size != predictions.size:
+        raise ValueError(f"y has shape {targets.shape}, but the predictions have {predictions.shape}.")
+    scores = []
+    for target, prediction in zip(targets.reshape(n, -1).T, predictions.reshape(n, -1).T, strict=True):
+        if np.ptp(target) == 0:  # the best constant loses nothing, so there is no ratio
+            scores.append(float(np.allclose(prediction, target)))
+            continue
+        constant = weights @ loss(target, loss.minimizer(target, weights))
+        mine = weights @ loss(target, prediction)
+        scores.append(1 - mine / constant if constant > 0 else float(mine == 0))
+    return float(np.mean(scores))
 
 
 def centre_and_scale(X: Array, weights: Array) -> tuple[Array, Array]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from dtml.base.checks import Array
 from dtml.decision.losses import as_loss_matrix
-from dtml.features.pipeline import Pipeline
-from dtml.features.preprocessing import Impute, OneHot, Standardize
+from dtml.features.pipeline import Pipeline, last_step
+from dtml.features.preprocessing import Ignore, Impute, OneHot, Standardize
 from dtml.learners.rule_lists import RuleListClassifier
 from dtml.learners.trees import TreeClassifier, TreeRegressor
 
@@ -56,7 +56,7 @@ class TreeText:
     """What each node of a fitted tree asks, and what it would answer. See `tree_rules` for the arguments."""
 
     def __init__(self, model: Any, names: Any = None) -> None:
-        self.learner = _learner(model)
+        self.learner = last_step(model)
         if not isinstance(self.learner, TreeClassifier | TreeRegressor):
             raise TypeError(f"This needs a TreeClassifier or a TreeRegressor, not {self.learner!r}.")
         self.features = _features(model, names)
@@ -80,14 +80,9 @@ class TreeText:
         return [rounded(share * self.tree.weight[node], 3) for share in shares]
 
 
-def _learner(model: Any) -> Any:
-    """Not `last_step`: `_features` cannot undo the steps of an inner pipeline, so that must be refused."""
-    return model.steps[-1] if isinstance(model, Pipeline) else model
-
-
 def _features(model: Any, names: Any) -> list[_Feature]:
     """The columns that reach the learner, described by those that went into the model."""
-    steps = model.steps if isinstance(model, Pipeline) else [model]
+    steps = model._flat() if isinstance(model, Pipeline) else [model]
     steps[-1]._check_fitted()
     features = _named(names, steps[0])
     for step in steps[:-1]:
@@ -109,7 +104,7 @@ def _named(names: Any, first_step: Any) -> list[_Feature]:
 
 def _after(step: Any, features: list[_Feature]) -> list[_Feature]:
     """The columns that a transformer makes of these."""
-    if isinstance(step, Impute):
+    if isinstance(step, Impute | Ignore):
         return features
     if isinstance(step, Standardize):
         return [
@@ -139,7 +134,7 @@ def tree_rules(model: Any, names: Any = None) -> str:
     if dose ≤ 3: no  (2 no, 0 yes)
     if dose > 3: yes  (0 no, 1 yes)
     """
-    if isinstance(learner := _learner(model), RuleListClassifier):
+    if isinstance(learner := last_step(model), RuleListClassifier):
         return _rule_list(learner, _features(model, names))
     text = TreeText(model, names)
     tree, is_leaf = text.tree, text.tree.is_leaf

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dtml.base.checks import Array, label_array
-from dtml.decision.losses import as_loss_matrix, own_loss
+from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule
 from dtml.plots.decisions import action_label, shade_actions
@@ -56,7 +56,7 @@ def on_grid(problem: GaussianMixtureProblem) -> tuple[Array, Array]:
 
 def _decisions(problem: GaussianMixtureProblem, rule: Any, loss: Any) -> tuple[LossMatrix, Array]:
     """The loss, and the index of the rule's action at each grid point. No rule means the Bayes rule."""
-    matrix = as_loss_matrix(own_loss(rule) if loss is None else loss, problem.outcomes)
+    matrix = as_loss_matrix(problem._loss_for(rule, loss), problem.outcomes)
     X, p = on_grid(problem)
     return matrix, matrix.decide_index(p) if rule is None else matrix.action_index(apply_rule(rule, X.copy()))
 

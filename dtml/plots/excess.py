@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dtml.base.checks import Array
-from dtml.decision.losses import as_loss_matrix, own_loss
+from dtml.decision.losses import as_loss_matrix
 from dtml.decision.rules import apply_rule
 from dtml.plots.charts import labelled_bars
 from dtml.plots.classes import SIDE, bayes_boundary, frame, grid
@@ -23,7 +23,7 @@ def excess(
 
     `top` fixes the end of the scale, so that the frames of an explorer can be compared.
     """
-    loss = own_loss(rule) if loss is None else loss
+    loss = problem._loss_for(rule, loss)
 
     def regret(X: Array) -> Array:
         mine = problem.conditional_risk(X, apply_rule(rule, X.copy()), loss)

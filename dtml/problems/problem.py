@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_features, as_generator, as_numbers, check_count
-from dtml.decision.losses import Loss, as_loss_matrix, as_regression_loss, is_regression_loss, own_loss
+from dtml.decision.judging import own_loss
+from dtml.decision.losses import Loss, as_loss_matrix, as_regression_loss, is_regression_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import MultiLabelLoss
+from dtml.decision.regression import RegressionLoss
 from dtml.decision.rules import apply_rule
 
 MOST_EXAMPLES = 10_000_000
@@ -61,7 +63,7 @@ class Problem(ABC):
         Hamming for label vectors.
         """
         predictions = self._predictions(model, self.nodes[0].copy())  # a copy, in case the rule writes to it
-        return self._risk_of(predictions, own_loss(model) if loss is None else loss)
+        return self._risk_of(predictions, self._loss_for(model, loss))
 
     def bayes_rule(self, loss: Any = None) -> Callable[[Any], Array]:
         """h* as a function of X, to be scored or drawn like any other rule."""
@@ -73,8 +75,13 @@ class Problem(ABC):
 
     def excess_risk(self, model: Any, loss: Any = None) -> float:
         """L(h) − L*."""
-        loss = own_loss(model) if loss is None else loss
+        loss = self._loss_for(model, loss)
         return max(self.risk(model, loss) - self.bayes_risk(loss), 0.0)
+
+    def _loss_for(self, model: Any, loss: Any = None) -> Loss | MultiLabelLoss:
+        """`loss`, or else the model's own, or else the default."""
+        amounts = loss is None and isinstance(self.resolve_loss(), RegressionLoss)
+        return self.resolve_loss(own_loss(model, amounts) if loss is None else loss)
 
     def _predictions(self, model: Any, X: Array) -> Array:
         return apply_rule(model, X)

@@ -12,7 +12,7 @@ from dtml.decision.losses import Loss, as_regression_loss
 from dtml.decision.matrix import LossMatrix, positions
 from dtml.evaluation.intervals import RiskEstimate, estimate_mean
 from dtml.evaluation.splits import split
-from dtml.features.pipeline import Pipeline, prepared
+from dtml.features.pipeline import Pipeline
 from dtml.plots.classes import grid
 from dtml.problems.finite import FiniteProblem
 from dtml.problems.problem import DiscreteProblem, Problem
@@ -32,8 +32,8 @@ class Trial:
 
 
 class Arena:
-    def __init__(self, source: Problem | Dataset, outcomes: tuple[Any, ...] | None, prepare: bool) -> None:
-        self.source, self.outcomes, self._prepare = source, outcomes, prepare
+    def __init__(self, source: Problem | Dataset, outcomes: tuple[Any, ...] | None, steps: list[Any]) -> None:
+        self.source, self.outcomes, self._steps = source, outcomes, steps
         self.problem = source if isinstance(source, Problem) else None
         self.names = list(source.feature_names)
         self.bounds = self._bounds()
@@ -69,8 +69,8 @@ class Arena:
             X = np.vstack([X, [point[: X.shape[1]] for point in points]])
             y = label_array([*y.tolist(), *(point[2 if self.outcomes else 1] for point in points)])
         inputs = {"train": X, "test": test_X} | ({} if self.grid is None else {"grid": self.grid})
-        if isinstance(source, Dataset) and self._prepare:
-            preparation = Pipeline(prepared(None, source).steps[:-1]).fit(X)
+        if self._steps:
+            preparation = Pipeline(self._steps).fit(X)
             inputs = {part: preparation.transform(rows) for part, rows in inputs.items()}
         return Trial(X, y, inputs, {"train": self._truth(y), "test": test_truth})
 

@@ -8,16 +8,21 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from dtml.base.checks import check_count, holds_measurements
+from dtml.base.checks import check_count
 from dtml.base.estimator import FitWarning
 from dtml.base.models import check_learner, clone, role
+from dtml.base.outcomes import MOST_CLASSES
 from dtml.datasets.dataset import Dataset
-from dtml.decision.losses import as_loss_matrix
+from dtml.decision.judging import own_loss
 from dtml.decision.matrix import LossMatrix
-from dtml.features.pipeline import Pipeline, last_step
+from dtml.evaluation.task import data_loss
+from dtml.features.pipeline import last_step
+from dtml.features.preparation import is_prepared, prepared
+from dtml.learners.bagging import BaggingClassifier
+from dtml.learners.deciding import deciding_by, loss_taker
 from dtml.learners.supervised import DirectClassifier, PlugInClassifier
 from dtml.problems.multilabel import MultiLabelProblem
-from dtml.problems.problem import DiscreteProblem, Problem
+from dtml.problems.problem import Problem
 from dtml.widgets.arena import Arena
 from dtml.widgets.controls import Control, as_control, choice, clicks, label_of, new_sample
 from dtml.widgets.costs import CostSliders
@@ -27,7 +32,6 @@ from dtml.widgets.signature import take_presets
 from dtml.widgets.study import Fit, Study
 
 SIZES = (10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000, 3000, 5000)
-MOST_CLASSES = 30
 ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 4, 5, 6, 8, 10])
 
 
@@ -78,22 +82,23 @@ class StandardView:
             )
         if start is not None and "loss" in ranges:
             raise ValueError("To put a classifier's loss on sliders, use costs=True.")
-        by_row = isinstance(last_step(learner), DirectClassifier)
+        by_row = isinstance(loss_taker(learner), DirectClassifier)
         self.costs = None if start is None else CostSliders(start, costs, by_row)
 
-        # A pipeline prepares its own columns, and so does a learner that is told which are categories.
-        piped = isinstance(learner, Pipeline)
-        if isinstance(on, Dataset) and not piped and getattr(learner, "discrete", None) == ():
-            learner = clone(learner, discrete=on.discrete)
-        self.arena = Arena(on, start.outcomes if start else None, not (piped or hasattr(learner, "discrete")))
+        # The arena prepares the rows once for all fits, unless the learner takes them as they are.
+        steps: list[Any] = []
+        if isinstance(on, Dataset) and not is_prepared(learner, on.discrete):
+            *steps, learner = prepared(learner, on).steps
+        self.arena = Arena(on, start.outcomes if start else None, steps)
 
         # New costs reach the decisions by the plug-in rule, by a new fit, or not at all.
-        takes_loss = start is not None and not isinstance(getattr(learner, "loss", ""), str)
-        we_decide = costs and not takes_loss and hasattr(learner, "predict_proba")
+        takes_loss = start is not None and loss_taker(learner) is not None
+        published = isinstance(on, Dataset) and on.loss is not None and own_loss(learner) is None
+        we_decide = (costs or published) and not takes_loss and hasattr(learner, "predict_proba")
         self.plug_in = start is not None and (we_decide or _decides_by_plug_in(learner))
         self.refits_for_costs = takes_loss and not self.plug_in
         self.ignores_costs = costs and not takes_loss and not self.plug_in
-        self.learner = clone(learner, loss=start) if takes_loss else learner
+        self.learner = deciding_by(learner, start) if start and takes_loss else learner
 
         self.controls = {name: _starting_at(learner, name, as_control(name, v)) for name, v in ranges.items()}
         self.axis = next((name for name, control in self.controls.items() if control.numeric), "n")
@@ -205,31 +210,24 @@ class StandardView:
 
 def _starting_loss(learner: Any, on: Problem | Dataset) -> LossMatrix | None:
     """The loss over the classes, with every name filled in, or None if the outcome is a real number."""
-    if isinstance(on, Dataset):
-        if holds_measurements(on.y) and role(learner) is None:
-            return None
-        outcomes, official = np.unique(on.y).tolist(), on.loss
-    elif isinstance(on, DiscreteProblem):
-        outcomes, official = list(on.outcomes), None
-    else:
-        return None
-    if role(learner) == "regressor":
+    if isinstance(on, Problem):
+        loss = on._loss_for(learner) if role(learner) != "regressor" else None
+        return loss if isinstance(loss, LossMatrix) else None
+    loss, outcomes = data_loss(on, on.y, [learner]), np.unique(on.y).tolist()
+    if not isinstance(loss, LossMatrix):
         return None
     if len(outcomes) > MOST_CLASSES:
         raise ValueError(f"The target has {len(outcomes):,} values, too many for classes. Use a regressor.")
-    own = getattr(learner, "loss", None)
-    if own is None or isinstance(own, str) or (callable(own) and not isinstance(own, LossMatrix)):
-        own = official
-    if official and set(official.outcomes or ()) == set(outcomes):
-        outcomes = list(official.outcomes or ())  # its order is the one that the lessons' colours follow
-    if own is None:
-        return LossMatrix.zero_one(outcomes)
-    return as_loss_matrix(own, sorted(outcomes)).for_outcomes(outcomes)  # nested lists are in sorted order
+    if on.loss and set(on.loss.outcomes or ()) == set(outcomes):
+        outcomes = list(on.loss.outcomes or ())  # its order is the one that the lessons' colours follow
+    return loss.for_outcomes(outcomes)
 
 
 def _decides_by_plug_in(learner: Any) -> bool:
     """Whether `predict` is known to be nothing but the Bayes action under `predict_proba`."""
-    return type(last_step(learner)).predict is PlugInClassifier.predict
+    last = last_step(learner)
+    votes = isinstance(last, BaggingClassifier) and not hasattr(last.learner or last, "predict_proba")
+    return type(last).predict is PlugInClassifier.predict and not votes  # voters are fitted to the costs
 
 
 def _starting_at(learner: Any, name: str, control: Control) -> Control:

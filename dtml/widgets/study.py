@@ -10,10 +10,12 @@ import numpy as np
 from dtml.base.checks import Array, listing
 from dtml.base.memory import blocks
 from dtml.base.models import clone, has_path
-from dtml.decision.losses import as_regression_loss, own_loss
+from dtml.decision.judging import own_loss
+from dtml.decision.losses import as_regression_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule, for_all_classes
 from dtml.evaluation.intervals import RiskEstimate, estimate_mean
+from dtml.learners.deciding import deciding_by
 from dtml.widgets.arena import Arena, Points, Trial
 
 CURVE_POINTS = 25  # where each one costs a fit
@@ -97,7 +99,7 @@ class Fit:
         return np.array([np.bincount(actions, mass, columns) for mass in self._mass[part]])
 
     def regression_loss(self) -> Any:
-        return as_regression_loss(own_loss(self.model))
+        return as_regression_loss(own_loss(self.model, amounts=True))
 
     def risk(self, part: str, costs: LossMatrix | None) -> RiskEstimate:
         """On "train" or "test". A regressor has no costs, and is judged by its own loss."""
@@ -138,7 +140,9 @@ class Study:
         n, seed = params.pop("n"), params.pop("seed")
         if self._trial is None or self._axis == "n":
             self._trial = self._arena.trial(n, seed, points)
-        return Fit(clone(self._learner, **params), self._arena, self._trial, self._plug_in)
+        costs = params.pop("loss") if isinstance(params.get("loss"), LossMatrix) else None
+        model = clone(self._learner, **params)
+        return Fit(deciding_by(model, costs) if costs else model, self._arena, self._trial, self._plug_in)
 
     def fit_at(self, value: Any) -> Fit:
         if value not in self._fits:

@@ -214,7 +214,9 @@ def test_score_follows_the_loss(kind):
     X, y = sample(kind, shape="blobs")
     plain, costly = kind().fit(X, y), kind(loss=[[0, 1], [5, 0]]).fit(X, y)
     assert plain.score(X, y) == pytest.approx(metrics.accuracy_score(y, plain.predict(X)))
-    assert plain.score(X, ["unseen"] * 80) == 0
+    assert plain.score(X[:1], ["unseen"]) == 0
+    with pytest.raises(ValueError, match="'unseen'"):
+        plain.score(X, ["unseen"] * 80)
     table = metrics.confusion_matrix(y, costly.predict(X))
     assert costly.score(X, y) == pytest.approx(1 - (table[0, 1] + 5 * table[1, 0]) / 80)
 

@@ -112,15 +112,15 @@ def test_a_learner_that_cannot_take_part_says_why():
     assert not hasattr(KNN["k-NN"][0], "classes_")
 
 
-def test_groups_keep_copies_from_flattering_a_memory():
+def test_groups_keep_near_copies_from_flattering_a_memory():
     rng = np.random.default_rng(0)
     patients = np.repeat(np.arange(300), 6)
-    data = rng.normal(size=(300, 3))[patients], patients % 2
+    data = rng.normal(size=(300, 3))[patients] + rng.normal(0, 1e-9, (1800, 3)), patients % 2
     leaky, honest = (compare(data, {"1-NN": dtml.KNNClassifier(1)}, groups=g) for g in (None, patients))
     assert max(leaky.validation_risks["1-NN"], leaky.test_risks["1-NN"].mean) < 0.05
     assert min(honest.validation_risks["1-NN"], honest.test_risks["1-NN"].mean) > 0.35
     X, y = honest.test
-    once = np.unique(X[:, 0], return_index=True)[1]
+    once = np.unique(honest.test_groups, return_index=True)[1]
     by_patient, estimate = (
         dtml.held_out_risk(honest.models["1-NN"], X[once], y[once]),
         honest.test_risks["1-NN"],

@@ -36,10 +36,9 @@ def test_a_constant_column_becomes_zeros_and_an_empty_one_is_harmless():
 
 def test_the_usual_preparation_agrees_with_scikit_learns():
     train, test = dtml.split(dtml.load("penguins"))
-    numbers = pipeline.make_pipeline(impute.SimpleImputer(strategy="median"), preprocessing.StandardScaler())
-    codes = pipeline.make_pipeline(
-        impute.SimpleImputer(strategy="most_frequent"), preprocessing.OneHotEncoder()
-    )
+    numbers = pipeline.make_pipeline(preprocessing.StandardScaler(), impute.SimpleImputer(strategy="median"))
+    known = [np.arange(len(labels), dtype=float) for labels in train.categories.values()]
+    codes = preprocessing.OneHotEncoder(categories=known, handle_unknown="ignore")  # a missing sex is neither
     theirs = pipeline.make_pipeline(
         compose.make_column_transformer((codes, train.discrete), remainder=numbers),
         linear_model.LogisticRegression(C=0.5, tol=1e-10, max_iter=1000),

@@ -207,8 +207,7 @@ def test_rules_refuse_what_they_cannot_name():
         tree_rules(TreeClassifier().fit(SHOP.X, SHOP.y), ["year"])
 
 
-def test_an_inner_pipeline_is_refused_and_not_read_in_scaled_units():
+def test_an_inner_pipeline_is_read_in_the_original_units():
     inner = dtml.Pipeline([dtml.Standardize(), dtml.TreeClassifier()])
     model = dtml.Pipeline([dtml.Impute(), inner]).fit([[100], [200], [300], [400]], list("aabb"))
-    with pytest.raises(TypeError, match="not Pipeline"):
-        dtml.tree_rules(model)
+    assert "≤ 250" in str(dtml.tree_rules(model))
