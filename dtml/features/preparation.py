@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.estimator import Estimator
+from dtml.base.estimator import Estimator, warn
 from dtml.base.models import clone, layers, role
 from dtml.datasets.dataset import Dataset
 from dtml.decision.judging import choose_loss
@@ -25,7 +25,10 @@ def prepared(learner: Any, data: Dataset) -> Pipeline:
     Only the kinds of the columns are read from `data`. Everything else is learned in `fit`.
     """
     if data.loss is not None and role(learner) == "classifier":
-        choose_loss(data.y, [learner], published=data.loss)  # refuses unnamed costs that it could reverse
+        try:
+            choose_loss(data.y, [learner], published=data.loss)
+        except ValueError as error:  # a fit sees only X and y, so it cannot tell that the costs are reversed
+            warn(str(error))
     return prepare(learner, data.discrete, data.text is not None and not data.feature_names)
 
 

@@ -46,35 +46,25 @@ LEARNERS = [
     dtml.BayesianLinearRegression(loss=UPPER),
 ]
 CASES = [
-    pytest.param(
-        wrap(learner),
-        wrap(dtml.clone(learner, loss=None)),
-        learner.loss is UPPER,
-        id=f"{name}-{type(learner).__name__}",
-    )
+    pytest.param(wrap, learner, id=f"{name}-{type(learner).__name__}")
     for name, wrap in WRAPPERS.items()
     for learner in LEARNERS
     if not (name == "calibration" and learner.loss is UPPER)
 ]
 
 
-@pytest.mark.parametrize(("learner", "blind", "amounts"), CASES)
-def test_it_decides_by_its_learners_loss_and_every_evaluator_judges_by_it(learner, blind, amounts):
+@pytest.mark.parametrize(("wrap", "inner"), CASES)
+def test_it_decides_by_its_learners_loss_and_every_evaluator_judges_by_it(wrap, inner):
+    learner, amounts = wrap(inner), inner.loss is UPPER
     problem, loss = (LINE, UPPER) if amounts else (BLOBS, COSTS)
     data, (X, y) = problem.sample(200), problem.sample(300, 1)
     model = dtml.clone(learner).fit(*data)
 
-    # The costs push its answers up: to B, or to larger amounts.
-    mine, plain, costly, usual = (
-        np.mean(rule(X) if amounts else rule(X) == "B")
-        for rule in (
-            model.predict,
-            dtml.clone(blind).fit(*data).predict,
-            problem.bayes_rule(loss),
-            problem.bayes_rule(),
-        )
-    )
-    assert mine - plain > (costly - usual) / 3 > 0
+    # The costs push its answers up, to B or to larger amounts, about as far as they push the bare learner's.
+    blind = dtml.clone(inner, loss=None)
+    answers = [dtml.clone(each).fit(*data).predict(X) for each in (learner, wrap(blind), inner, blind)]
+    wrapped, wrapped_blind, bare, bare_blind = (np.mean(each if amounts else each == "B") for each in answers)
+    assert wrapped - wrapped_blind > (bare - bare_blind) / 2 > 0.01
 
     by_hand = loss(y, model.predict(X)).mean()
     assert dtml.held_out_risk(model, X, y).mean == pytest.approx(by_hand)
@@ -159,7 +149,6 @@ UNNAMED = [[0, 1], [5, 0]]
         lambda loss: dtml.compare(CREDIT, [dtml.NaiveBayes()], loss).loss,
         lambda loss: dtml.cross_val_risk(dtml.NaiveBayes(), CREDIT, loss=loss),
         lambda loss: dtml.cross_val_risk(dtml.NaiveBayes(loss=loss), CREDIT),
-        lambda loss: dtml.prepared(dtml.SVM(loss=loss), CREDIT),
         lambda loss: dtml.explore(dtml.NaiveBayes(loss=loss), CREDIT, n=[50]),
         lambda loss: dtml.held_out_risk(
             dtml.LDA(loss=CREDIT.loss).fit(CREDIT.X, CREDIT.y), CREDIT.X, CREDIT.y, loss
@@ -175,7 +164,12 @@ def test_unnamed_costs_that_a_data_set_lists_the_other_way_round_are_refused(att
     attempt([[0, 1], [1, 0]])  # both readings agree
 
 
-def test_and_so_are_those_of_a_problem():
+def test_prepared_points_them_out():
+    with pytest.warns(dtml.FitWarning, match="does not name its rows"):
+        dtml.prepared(dtml.SVM(loss=UNNAMED), CREDIT)
+
+
+def test_unnamed_costs_that_a_problem_lists_the_other_way_round_are_refused():
     model = dtml.CountingClassifier(loss=UNNAMED).fit(*CLINIC.sample(100))
     for attempt in (lambda: CLINIC.bayes_risk(UNNAMED), lambda: CLINIC.risk(model)):
         with pytest.raises(ValueError, match=r"outcomes=\['well', 'ill'\]"):

@@ -94,7 +94,7 @@ def test_cost_sliders_agree_with_refitting_at_the_new_costs():
     result = dtml.compare(credit, [dtml.NaiveBayes(credit.discrete)])
     explorer = dtml.explore_costs(result)
     explorer.set(cost_1=0.2)  # the loss lists good, then bad
-    said = dtml.out_of_fold(dtml.NaiveBayes(credit.discrete), result.train)
+    said = dtml.out_of_fold(dtml.NaiveBayes(credit.discrete, loss="zero_one"), result.train)
     assert f"{np.mean(said != result.train.y):.3g} adapted" in explorer.caption
 
 
