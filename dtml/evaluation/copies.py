@@ -11,32 +11,44 @@ import numpy as np
 from dtml.base.checks import Array
 from dtml.base.rows import holds_texts
 
-MANY = 3  # repeats of one row. More are no stronger evidence, or the blank rows would outvote all others
+COMMON = 10  # a row that occurs more often than this, such as a blank one, will occur again
+EVIDENCE = 3  # more repeats of one row say no more about the other rows
 
 
 def find_copies(X: Any, y: Array) -> Array | None:
-    """For each row, the position of the first with the same inputs. None if chance explains the repeats."""
-    if holds_texts(X):  # people do write the same five words
-        seen: dict[Any, int] = {}
-        keys = [text if len(str(text).split()) > 5 else row for row, text in enumerate(X.tolist())]
-        first = np.array([seen.setdefault(key, row) for row, key in enumerate(keys)])
-        return first if 0.1 < np.mean(first == np.arange(len(X))) < 1 else None
-    inputs = np.asarray(X).reshape(len(X), -1)
-    if not inputs.size or any(len(np.unique(_codes(column))) == len(X) for column in inputs.T[:3]):
-        return None
+    """For each row, the position of its original, which may be itself. None if there are no copies."""
+    first, alone = _first_equal_text(X) if holds_texts(X) else _first_equal_row(X, y), np.arange(len(y))
+    first = np.where(np.bincount(first)[first] > COMMON, alone, first)
+    return None if (first == alone).all() else first
+
+
+def _first_equal_text(texts: Array) -> Array:
+    seen: dict[Any, int] = {}
+    # People do write the same five words.
+    keys = [text if len(str(text).split()) > 5 else row for row, text in enumerate(texts.tolist())]
+    return np.array([seen.setdefault(key, row) for row, key in enumerate(keys)], dtype=int)
+
+
+def _first_equal_row(X: Any, y: Array) -> Array:
+    alone = np.arange(len(y))
+    if not np.size(X):
+        return alone
+    inputs = np.asarray(X).reshape(len(y), -1)
     codes = np.column_stack([_codes(column) for column in [*inputs.T, *y.reshape(len(y), -1).T]])
     # A random number for each value, summed over a row, is the row's fingerprint.
-    numbers = np.random.default_rng(0).integers(
-        2**64, size=(codes.max() + 1, codes.shape[1]), dtype=np.uint64
-    )
+    numbers = np.random.default_rng(0).integers(2**64, size=codes.shape, dtype=np.uint64)
     prints = np.take_along_axis(numbers, codes, axis=0)
-    return _first_equal(prints[:, : inputs.shape[1]].sum(axis=1)) if _beyond_chance(codes, prints) else None
+    if not _beyond_chance(codes, prints):
+        return alone
+    # Where equal inputs mostly come with equal outcomes, the others are copies that were relabelled.
+    whole, same_inputs = (_first_equal(part.sum(axis=1)) for part in (prints, prints[:, : inputs.shape[1]]))
+    return same_inputs if 2 * (whole != alone).sum() >= (same_inputs != alone).sum() else whole
 
 
 def _beyond_chance(codes: Array, prints: Array) -> bool:
     n, whole = len(codes), prints.sum(axis=1)
     _, rows, counts = np.unique(whole, return_index=True, return_counts=True)
-    if not n / 10 < len(rows) < n:  # with so few different rows, new ones will be among them
+    if not n / COMMON < len(rows) < n:  # with so few different rows, new ones will be among them
         return False
 
     # Two guesses at each row's number of twins by chance. The first takes the columns to be independent.
@@ -48,8 +60,8 @@ def _beyond_chance(codes: Array, prints: Array) -> bool:
         near_misses = sizes[group[rows]] - counts
         guesses.append(near_misses * share / np.maximum(1 - share, 1 / n))
 
-    expected = max(np.minimum(guess, MANY).sum() for guess in guesses)
-    return bool(np.minimum(counts - 1, MANY).sum() > 1.5 * expected + 3 * np.sqrt(expected))
+    expected = max(np.minimum(guess, EVIDENCE).sum() for guess in guesses)
+    return bool(np.minimum(counts - 1, EVIDENCE).sum() > 1.5 * expected + 3 * np.sqrt(expected))
 
 
 def _codes(column: Array) -> Array:

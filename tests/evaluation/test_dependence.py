@@ -29,7 +29,7 @@ def clinic(rng, n):
 @pytest.mark.parametrize("draw", [clinic, lambda rng, n: rng.normal(size=(n, 2))], ids=["coarse", "fine"])
 def test_copies_stay_on_one_side_of_every_split(draw, seed):
     rng = np.random.default_rng(seed)
-    rows = rng.integers(0, 150, 400)
+    rows = rng.permutation(np.repeat(np.arange(150), [1, 2, 5] * 50))
     X, y = draw(rng, 150)[rows], rng.choice(["a", "b"], 150)[rows]
     X[::5, 0] += 1  # some were edited,
     y[::11] = "a"  # and some relabelled
@@ -56,6 +56,13 @@ def test_copies_do_not_flatter_any_evaluator():
     assert min(risks) > 0.35  # the truth is 0.5
     assert np.abs(dtml.CalibratedClassifier(knn).fit(*data).predict_proba(data[0]) - 0.5).max() < 0.2
     assert result.test_risks["1-NN"].high - result.test_risks["1-NN"].low > 0.3  # 25 examples, not 75
+
+
+def test_a_blank_row_that_keeps_coming_is_no_copy():
+    X = np.tile(np.random.default_rng(0).normal(size=(100, 3)), (2, 1))
+    X[np.arange(200) % 100 < 20] = 0
+    (fold, *_) = dtml.k_fold((X, np.zeros(200)))
+    assert shared(X, *fold) == {(0, 0, 0)}
 
 
 def test_a_long_text_twice_is_a_copy():
