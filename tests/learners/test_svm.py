@@ -4,14 +4,14 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import LinearConstraint, minimize
 from scipy.spatial.distance import cdist
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
 import dtml
 from dtml import SVM, FitWarning
-from dtml.learners import svm_dual
-from dtml.learners.svm_systems import Dense
+from dtml.learners import svm
 
 QUERIES = np.random.default_rng(9).normal(size=(200, 2))
 
@@ -136,7 +136,7 @@ def test_a_hard_margin_on_inseparable_data_says_so_once(shape):
 
 def test_a_fit_that_is_cut_short_says_so_and_its_gap_shows_it(monkeypatch):
     X, y = dtml.gallery("moons").sample(100)
-    monkeypatch.setattr(svm_dual, "MOST_STEPS", 2)
+    monkeypatch.setattr(svm, "MOST_ROUNDS", 1)
     with pytest.warns(FitWarning, match="did not converge"):
         model = SVM(100).fit(X, y)
     assert not model.converged_
@@ -255,18 +255,57 @@ def test_a_hard_margin_does_not_fit_the_rounding_of_a_constant_column():
         ]
 
 
-@pytest.mark.parametrize("n", [5, 160, 203])
-@pytest.mark.parametrize("shift", [1, -1], ids=["definite", "indefinite"])
-def test_a_newton_system_is_solved_whichever_way_it_is_factored(n, shift):
-    rng = np.random.default_rng(n)
-    X, D, right = rng.normal(size=(n, 3)), shift * (1 + rng.random(n)), rng.normal(size=n)
-    c, b = Dense(X @ X.T, 1).solver(D)(right, 0.7)
-    assert_allclose(X @ (X.T @ c) + D * c + b, right, atol=1e-9)
-    assert c.sum() == pytest.approx(0.7)
-
-
 @pytest.mark.parametrize("C", [1, 1e4])
 def test_real_data_with_equal_rows_and_hundreds_on_the_margin(C):
     data = dtml.load("spambase")
     X, y = dtml.Standardize().fit_transform(data.X[::6]), data.y[::6]
     assert_optimal(SVM(C).fit(X, y), X, y)
+
+
+def people(n, seed=0):
+    """Three standard columns, all of which matter, and labels."""
+    rng = np.random.default_rng(seed)
+    Z = rng.normal(size=(n, 3))
+    return Z, Z @ [1, 1, 0.5] + rng.normal(0, 0.7, n) > 0
+
+
+@pytest.mark.parametrize("per_second", [1, 1e3, 1e9])
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+@pytest.mark.parametrize("noise_columns", [0, 40], ids=["tall", "wide"])
+def test_a_timestamp_column_against_a_general_solver(per_second, C, noise_columns):
+    Z, y = people(30)
+    Z = np.column_stack([np.random.default_rng(1).normal(size=(30, noise_columns)), Z])
+    units = np.append(np.ones(noise_columns), [2e4, 12, 1e7 * per_second])
+    X = (Z + np.append(np.zeros(noise_columns + 2), 170)) * units
+    model = SVM(C, "linear").fit(X, y)
+
+    # The same problem in standard units. The unknowns are w · units, b and the slacks.
+    A = np.column_stack([np.where(y, 1, -1)[:, None] * np.column_stack([Z, np.ones(30)]), np.eye(30)])
+    penalty, price = np.append(units**-2 / C, np.zeros(31)), np.append(np.zeros(len(units) + 1), np.ones(30))
+    best = minimize(
+        lambda v: (penalty @ v**2 / 2 + price @ v, penalty * v + price),
+        price,
+        jac=True,
+        method="SLSQP",
+        bounds=[(0 if slack else None, None) for slack in price],
+        constraints=LinearConstraint(A, 1),
+        options={"ftol": 1e-13, "maxiter": 1000},
+    )
+    hinge = np.maximum(0, 1 - np.where(y, 1, -1) * model.decision_function(X))
+    assert model.converged_
+    assert (model.coef_**2).sum() / (2 * C) + hinge.sum() == pytest.approx(best.fun, rel=1e-5)
+
+
+def test_a_hard_margin_finds_the_small_column_that_separates():
+    Z, _ = people(200)
+    X, y = Z * [1e-3, 12, 1e10] + [0, 40, 1.7e12], Z[:, 0] > Z[:, 1]
+    model = SVM(np.inf, "linear").fit(X, y)
+    assert model.converged_
+    assert (np.where(y, 1, -1) * model.decision_function(X)).min() == pytest.approx(1)
+
+
+def test_both_solvers_reach_the_same_optimum():
+    X, y = people(150)
+    primal, dual = SVM(3, "linear").fit(X, y), SVM(3, dtml.linear_kernel).fit(X, y)
+    assert_allclose(primal.alpha_, dual.alpha_, atol=1e-6)
+    assert_allclose(primal.decision_function(X), dual.decision_function(X), atol=1e-7)

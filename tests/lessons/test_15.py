@@ -4,7 +4,6 @@ from scipy.stats import norm
 
 import dtml
 from dtml import SVM
-from dtml.learners import svm_dual
 
 MOONS, GRID = dtml.gallery("moons"), np.random.default_rng(0).uniform(-3, 3, (2000, 2))
 DEAR_B = [[0, 1], [5, 0]]
@@ -109,7 +108,6 @@ def test_the_biopsies(lesson):
 
 
 def test_what_it_says_of_the_source(lesson):
-    for name in ("solve_dual", "_limits_on_b", "_interior_point", "_smo"):
-        lesson.says(f"`{name}`")
-        assert hasattr(svm_dual, name)
-    lesson.says(f"more than {svm_dual.SMALL} rows")
+    for name in ("solve_dual", "limits_on_b", "solve_primal"):
+        lesson.says(name)
+        assert callable(getattr(dtml.learners.svm, name))
