@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dtml.base.checks import check_choice, label_array, one_per_row
+from dtml.base.freshness import check_fresh
 from dtml.datasets.conventions import DAY_FIRST, MARK, Conventions, examine
 from dtml.datasets.dataset import Dataset
 from dtml.datasets.dates import is_date, read_moment
@@ -36,6 +37,7 @@ def save_decisions(path: Any, data: Dataset, decisions: Any, about: Mapping[str,
     """
     if not isinstance(data, Dataset):
         raise TypeError(f"data must be the data set that was decided on, not {type(data).__name__}.")
+    check_fresh()
     path = Path(path).expanduser()
     check_choice("The file's ending", path.suffix.lower(), [".xlsx", ".csv"])
     if not path.parent.is_dir():

@@ -1,17 +1,20 @@
 """Pictures of a loss matrix at work."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Polygon, Rectangle
+from matplotlib.textpath import text_to_path
 
 from dtml.base.checks import Array
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule
 from dtml.plots.charts import dot, labelled_bars
-from dtml.plots.style import BAYES, GUIDE, INK, WINE, action_colours, finish, number, pale, plain
+from dtml.plots.style import BAYES, GUIDE, INK, WINE, Look, action_colours, finish, number, pale, plain
 from dtml.problems.finite import FiniteProblem
 
 
@@ -125,24 +128,51 @@ def _clip(polygon: list[Array], normal: Array) -> list[Array]:
 
 
 def decision_table(ax: Axes, table: Any, loss: LossMatrix, **axes: Any) -> None:
-    """How often each outcome met each action, laid out like the loss. Darker cells cost more in total."""
+    """How often each outcome met each action, laid out like the loss. Darker cells cost more in total.
+
+    Names that are too long for the sides are numbered, and each is written above its row.
+    """
     outcomes, actions, _ = _names(loss)
     counts = np.asarray(table)
+    width, height = ax.bbox.size * 72 / ax.figure.dpi  # in points
+    across, down = width / len(actions), height / len(outcomes)
+    fits = _widest(outcomes, 10.5) < down - 2 and _widest(actions, 10.5) < across - 2
+    band = 0 if fits else 0.45  # the share of a row that its name takes
     blame = counts * (loss.matrix - loss.matrix.min(axis=1, keepdims=True))
-    roomy = max(counts.shape) <= 4
+    roomy = max(counts.shape) <= (4 if fits else 3)
+    size = 12 if roomy else min(9, (1 - band) * down)
     for (row, column), count in np.ndenumerate(counts):
         shade = pale(WINE, 0.04 + 0.5 * blame[row, column] / (blame.sum() or 1))
-        ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=shade, edgecolor="white", lw=2))
+        corner = column - 0.5, row - 0.5 + band
+        ax.add_patch(Rectangle(corner, 1, 1 - band, facecolor=shade, edgecolor="white", lw=2))
         cost = float(loss.matrix[row, column])
         text = number(round(count, 3)) + (f"\n× cost {number(cost)}" if roomy and cost else "")
         if roomy or count:
-            ax.text(column, row, text, ha="center", va="center", fontsize=12 if roomy else 9)
-    ax.set_xticks(range(len(actions)), [plain(action) for action in actions])
-    ax.set_yticks(range(len(outcomes)), ["    "] * len(outcomes))  # room for the names, which stand upright
-    for row, outcome in enumerate(outcomes):
-        place = ax.get_yaxis_transform()
-        ax.text(
-            -0.045, row, plain(outcome), transform=place, rotation=90, ha="center", va="center", size=10.5
+            ax.text(column, row + band / 2, text, ha="center", va="center", fontsize=size)
+    if fits:
+        ax.set_xticks(range(len(actions)), [plain(action) for action in actions])
+        ax.set_yticks(range(len(outcomes)), ["    "] * len(outcomes))  # room for the names, standing upright
+        upright: Look = {"transform": ax.get_yaxis_transform(), "rotation": 90, "size": 10.5}
+        for row, outcome in enumerate(outcomes):
+            ax.text(-0.045, row, plain(outcome), ha="center", va="center", **upright)
+    else:
+        numbers = {outcome: f"({row + 1})" for row, outcome in enumerate(outcomes)}
+        ticks = [numbers.get(a) or textwrap.fill(str(a), max(4, int(across / 6.5))) for a in actions]
+        ax.set_xticks(
+            range(len(actions)), [plain(tick.strip("()") if across < 30 else tick) for tick in ticks]
         )
+        ax.set_yticks([])
+        for row, outcome in enumerate(outcomes):
+            lines = textwrap.wrap(f"{numbers[outcome]} {outcome}", 46 if down > 40 else 200)
+            size = min(10.5, 0.85 * band * down / len(lines), (width - 6) / _widest(lines, 1))
+            ax.text(
+                -0.5, row - 0.5 + band, plain("\n".join(f" {line}" for line in lines)), va="bottom", size=size
+            )
     limits = {"xlim": (-0.5, len(actions) - 0.5), "ylim": (len(outcomes) - 0.5, -0.5)}
     finish(ax, axes, xlabel="called", ylabel="truly", **limits)
+
+
+def _widest(texts: list[Any], size: float) -> float:
+    """In points."""
+    font = FontProperties(size=size)
+    return max(text_to_path.get_text_width_height_descent(str(text), font, False)[0] for text in texts)

@@ -148,7 +148,7 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
     look: dict[str, Any] = {
         "description": label,
         "style": {"description_width": f"{label_width}px"},
-        "layout": {"width": "440px"},
+        "layout": {"width": f"{max(440, label_width + 230)}px"},
     }
     if control.literal and as_html(label) != label:
         look |= {"description": as_html(label), "description_allow_html": True}

@@ -57,20 +57,19 @@ def _for_classes(name: str, typed: LossMatrix, y: Array, p: Array) -> View:
     if set(outcomes) <= set(actions):
         regret = regret * [action in outcomes for action in actions]  # abstaining keeps its price
     shown = np.sort(np.argsort(-shares, kind="stable")[:MOST_SLIDERS])
-    short = _short(outcomes), _short(actions)
 
     def draw(left: Axes, right: Axes, **factors: float) -> str:
         """Left: how often each class gets each decision. Right: the risk at the sliders' costs, of the best
         constant, of the decisions for the typed costs, and of those adapted to the sliders."""
         times = np.array([factors.get(f"cost_{k}", 1) for k in range(len(outcomes))])
-        loss = LossMatrix(typed.matrix + (times[:, None] - 1) * regret, *short)
+        loss = LossMatrix(typed.matrix + (times[:, None] - 1) * regret, outcomes, actions)
         now, counts = loss.decide_index(p), np.zeros(loss.matrix.shape)
         np.add.at(counts, (truth, now), 1)
-        decision_table(left, counts, loss, title=f"{_short([name], 24)[0]}, out of fold")
+        decision_table(left, counts, loss, title=f"{name}, out of fold")
         risks = loss.conditional_risk(shares).min(), *(loss.matrix[truth, a].mean() for a in (before, now))
         return f"{np.mean(now != before):.0%} of the decisions change  ·  {_risk_bars(right, *risks)}"
 
-    return draw, {f"cost_{k}": f"mistakes on {_short([outcomes[k]], 16)[0]} ×" for k in shown}
+    return draw, {f"cost_{k}": f"mistakes on {outcomes[k]} ×" for k in shown}
 
 
 def _for_amounts(name: str, loss: Any, y: Array, said: Array) -> View:
@@ -90,7 +89,7 @@ def _for_amounts(name: str, loss: Any, y: Array, said: Array) -> View:
         sliders' costs, of the best constant, of the predictions as they are, and of the shifted ones."""
         risks = shifted @ [too_low, too_high]
         shift = shifts[risks.argmin()]
-        axes = {"xlabel": "truth − prediction", "title": f"{_short([name], 24)[0]}, out of fold"}
+        axes = {"xlabel": "truth − prediction", "title": f"{name}, out of fold"}
         histogram(left, errors, np.linspace(-reach, reach, 41), marks={"best shift": shift}, **axes)
         left.locator_params(axis="x", nbins=4)
         numbers = _risk_bars(right, (constant @ [too_low, too_high]).min(), risks[0], risks.min())
@@ -113,10 +112,3 @@ def _risk_bars(ax: Axes, constant: float, typed: float, adapted: float) -> str:
 
 def _rounded(value: float) -> str:
     return number(float(f"{value:.3g}"))
-
-
-def _short(labels: Any, room: int = 0) -> list[str]:
-    """Labels cut to share the side of a panel, and numbered if that makes two of them the same."""
-    room = room or max(4, 36 // len(labels))
-    cut = [text if len(text) <= room else f"{text[: room - 1]}…" for text in map(str, labels)]
-    return cut if len(set(cut)) == len(cut) else [f"{k}:{text}" for k, text in enumerate(cut, 1)]

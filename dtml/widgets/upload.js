@@ -13,6 +13,7 @@ function render({ model, el }) {
     if (!file) return;
     const { name, size } = file;
     button.disabled = true;
+    model.send({ name, size }); // at once, so that no cell takes the file before for this one
     try {
       const bytes = size > model.get("most_bytes") ? new ArrayBuffer(0) : await file.arrayBuffer();
       let start = 0;

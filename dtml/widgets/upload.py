@@ -10,7 +10,10 @@ from dtml.datasets.files import MOST_BYTES
 
 
 class Upload(anywidget.AnyWidget):
-    """`value` is the latest file: its name, size and content. One that is too large comes with no content."""
+    """`value` is the latest file: its name, size and content.
+
+    The content is None while the file is on its way, and stays empty if the file is too large.
+    """
 
     _esm = Path(__file__).with_name("upload.js").read_text(encoding="utf-8")
 
@@ -23,8 +26,11 @@ class Upload(anywidget.AnyWidget):
         self.on_msg(self._on_piece)
 
     def _on_piece(self, _: Any, piece: dict[str, Any], buffers: list[Any]) -> None:
+        file = {"name": piece["name"], "size": piece["size"], "content": None}
+        if "start" not in piece:
+            self.value = file
+            return
         self._content[piece["start"] :] = b"".join(buffers)
         if piece["last"]:
             content, self._content = bytes(self._content), bytearray()
-            self.value = None  # the same file again is news too
-            self.value = {"name": piece["name"], "size": piece["size"], "content": content}
+            self.value = file | {"content": content}

@@ -1,21 +1,15 @@
 import io
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 import dtml
 from dtml.course.stills import VIEW, keep_stills
+from tests.widgets.uploads import send
 
 TEXT = "id,x,mark\n" + "".join(f"{i},{i % 7}.5,{1 + i % 3}\n" for i in range(30))
-
-
-def send(form, text, name="a.csv"):
-    """As the browser does it, in two pieces."""
-    content = text.encode()
-    for start, end in ((0, 4), (4, None)):
-        piece = {"name": name, "size": len(content), "start": start, "last": end is None}
-        form.controls["upload"]._handle_custom_msg(piece, [memoryview(content[start:end])])
 
 
 def test_file_target_kind_and_columns():
@@ -60,9 +54,9 @@ def test_options_and_a_second_file():
 
 def test_costs_of_classes():
     form = dtml.CostForm(dtml.load("german_credit"))
-    form.controls["bad", "good"].value = 9
+    form.controls["bad", "good"].value = "9"
     assert form.loss(["bad", "good"], ["good", "bad"]).tolist() == [9, 1]
-    form.controls["good", "bad"].value = 0
+    form.controls["good", "bad"].value = "0"
     with pytest.raises(ValueError, match="every row bad"):
         _ = form.loss
     many = dtml.CostForm(dtml.read_table(io.StringIO(TEXT), "id", categorical="id"))
@@ -72,14 +66,60 @@ def test_costs_of_classes():
 def test_costs_of_amounts():
     form = dtml.CostForm(dtml.read_table(io.StringIO(TEXT), "x"))
     assert form.loss == dtml.AbsoluteLoss()
-    form.controls["too low"].value = 3
-    assert (4 * form.loss([1, 0], [0, 1])).tolist() == [3, 1]
-    assert "by 4" in form.message
-    form.controls["too high"].value = 0
+    form.controls["too low"].value = "3"
+    assert form.loss([1, 0], [0, 1]).tolist() == [3, 1]
+    form.controls["too high"].value = "3"
+    assert form.loss([2, 0], [0, 1]).tolist() == [6, 3]
+    form.controls["too high"].value = "0"
     with pytest.raises(ValueError, match="too high"):
         _ = form.loss
     form.controls["shape"].value = "squared"
     assert form.loss == dtml.SquaredLoss()
+
+
+@pytest.mark.parametrize(
+    ("text", "cost"),
+    [("2,5", 2.5), (" 2.5 ", 2.5), ("1 200", 1200), ("1.200,50", 1200.5), ("0,125", 0.125), ("1e3", 1000)],
+)
+def test_a_cost_as_people_type_it(text, cost):
+    form = dtml.CostForm(dtml.load("german_credit"))
+    form.controls["bad", "good"].value = text
+    assert form.loss(["bad"], ["good"]) == [cost]
+
+
+@pytest.mark.parametrize("text", ["1,200", "1.200", "5k", "", "nan", "inf", "five"])
+def test_a_cost_that_is_not_clear_is_refused(text):
+    form = dtml.CostForm(dtml.load("german_credit"))
+    form.controls["bad", "good"].value = text
+    with pytest.raises(ValueError, match=repr(text)):
+        _ = form.loss
+
+
+def test_a_data_sets_own_cost_is_never_in_doubt():
+    loss = dtml.LossMatrix([[0, 1.125], [1500, 0]], outcomes=["good", "bad"])
+    form = dtml.CostForm(replace(dtml.load("german_credit"), loss=loss))
+    assert form.loss.matrix.tolist() == loss.matrix.tolist()
+
+
+def test_an_old_code_page_is_chosen_for_one_file_only():
+    form, text = dtml.FileForm(), "town,sold\nŁódź,yes\nKraków,no\nŁódź,no\n"
+    send(form, text, encoding="cp1250")
+    with pytest.raises(ValueError, match="encoding"):
+        _ = form.data
+    form.controls["encoding"].value = "cp1250"
+    assert form.data.column("town").tolist() == ["Łódź", "Kraków", "Łódź"]
+    assert "Łódź" in form.message
+    send(form, text)
+    assert form.data.column("town").tolist() == ["Łódź", "Kraków", "Łódź"]
+
+
+def test_a_file_on_its_way_is_not_the_file_before():
+    form = dtml.FileForm("iris")
+    form.controls["upload"]._handle_custom_msg({"name": "a.csv", "size": 9}, [])
+    with pytest.raises(ValueError, match="on its way"):
+        _ = form.data
+    send(form, TEXT)
+    assert len(form.data) == 30
 
 
 def test_a_saved_form_keeps_its_text():
@@ -112,6 +152,20 @@ def test_cost_sliders_shift_amounts_to_a_quantile():
     explorer = dtml.explore_costs(dtml.compare(data, [dtml.Ridge()], "absolute"))
     explorer.set(too_low=3)
     assert any(f"then {share}% are too low" in explorer.caption for share in (24, 25, 26))
+
+
+@pytest.mark.parametrize("classes", [2, 3, 6, 10])
+def test_long_class_names_are_whole_and_apart(classes):
+    labels = [f"Chronic kidney disease, with complications, stage {k}" for k in range(classes)]
+    data = replace(dtml.load("iris"), y=np.repeat(labels, 150 // classes))
+    explorer = dtml.explore_costs(dtml.compare(data, [dtml.LDA()]))
+    ax = explorer._canvas.axes[0]
+    shown = " ".join(" ".join(text.get_text() for text in ax.texts).split())
+    assert all(label in shown for label in labels)
+    assert labels[0] in explorer.controls["cost_0"].description
+    boxes = [text.get_window_extent() for text in [*ax.texts, *ax.get_xticklabels()]]
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert max(box.x1 for box in boxes) <= ax.bbox.x1
 
 
 def test_awkward_labels_are_drawn_as_typed():
