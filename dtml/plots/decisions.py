@@ -134,7 +134,7 @@ def decision_table(ax: Axes, table: Any, loss: LossMatrix, **axes: Any) -> None:
     """
     outcomes, actions, _ = _names(loss)
     counts = np.asarray(table)
-    width, height = ax.bbox.size * 72 / ax.figure.dpi  # in points
+    width, height = np.array(ax.bbox.size) * 72 / ax.figure.dpi  # in points
     across, down = width / len(actions), height / len(outcomes)
     fits = _widest(outcomes, 10.5) < down - 2 and _widest(actions, 10.5) < across - 2
     band = 0 if fits else 0.45  # the share of a row that its name takes
@@ -158,9 +158,9 @@ def decision_table(ax: Axes, table: Any, loss: LossMatrix, **axes: Any) -> None:
     else:
         numbers = {outcome: f"({row + 1})" for row, outcome in enumerate(outcomes)}
         ticks = [numbers.get(a) or textwrap.fill(str(a), max(4, int(across / 6.5))) for a in actions]
-        ax.set_xticks(
-            range(len(actions)), [plain(tick.strip("()") if across < 30 else tick) for tick in ticks]
-        )
+        ticks = [plain(tick.strip("()") if across < 30 else tick) for tick in ticks]
+        step = int(np.ceil(16 / across))  # two digits need that many points
+        ax.set_xticks(range(0, len(actions), step), ticks[::step])
         ax.set_yticks([])
         for row, outcome in enumerate(outcomes):
             lines = textwrap.wrap(f"{numbers[outcome]} {outcome}", 46 if down > 40 else 200)
