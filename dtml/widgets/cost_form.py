@@ -109,8 +109,14 @@ class CostForm(Form):
                 f"Calling every row {(loss.actions or ())[always.argmax()]} is never beaten, so there is "
                 "nothing to learn. A mistake should cost more than the right answer in its row."
             )
-        entries = [f"truly {y}, called {a}: {cost:.12g}" for (y, a), cost in typed.items() if cost]
-        return loss, f"Costs: {'; '.join(entries[:6])}{'; …' if len(entries) > 6 else '.'}"
+        usual = 1 if len(typed) > 9 else 0  # of a large matrix, list only what differs from 0/1
+        entries = [
+            f"truly {y}, called {a}: {cost:.12g}"
+            for (y, a), cost in typed.items()
+            if cost != (0 if y == a else usual)
+        ]
+        rest = [f"every {'other ' if entries else ''}mistake: 1"] if usual else []
+        return loss, f"Costs: {'; '.join(entries + rest)}."
 
 
 def _box(cost: float, **look: Any) -> Any:

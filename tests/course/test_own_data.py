@@ -1,5 +1,6 @@
 """Lesson 23 in Chromium, from an upload to a file of decisions."""
 
+import json
 import re
 
 import numpy as np
@@ -13,10 +14,15 @@ from tools.lab import eventually, show_every_cell, start_all_cells
 pytestmark = pytest.mark.xdist_group("own data")
 LESSON = "23_your_own_data.ipynb"
 CHEAP, DEAR, TARGET = "$5 or $6", "<b>_dear", "=band $a$"
+DECIDE, SAVE = "model.predict(new.X)", "dtml.save_decisions"
 
 
 def open_lesson(lab, page):
+    """With widgets on a thread of their own, as JupyterLab 4.4 to 4.6 has them."""
     show_every_cell(lab.home)
+    settings = lab.home / "lab/user-settings/@jupyterlab/apputils-extension/kernels-settings.jupyterlab-settings"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(json.dumps({"commsOverSubshells": "perCommTarget"}))
     page.goto(f"{lab.origin}/lab/tree/{LESSON}?token={lab.token}")
     expect(page.get_by_text("| Idle")).to_be_visible()
 
@@ -30,13 +36,26 @@ def run_all(page):
     expect(prompts.last).to_have_text(f"[{last + prompts.count()}]:")
     expect(page.get_by_text("| Idle")).to_be_visible()
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    expect(page.locator(".dtml-stale")).to_have_count(0)
+
+
+def cell(page, code):
+    """The one with this code in it."""
+    return page.locator(".jp-CodeCell", has=page.locator(".cm-content", has_text=code))
 
 
 def output(page, code):
-    """Of the cell with this code in it."""
-    return page.locator(".jp-CodeCell", has=page.locator(".cm-content", has_text=code)).locator(
-        ".jp-OutputArea"
-    )
+    return cell(page, code).locator(".jp-OutputArea")
+
+
+def run(page, *codes):
+    for code in codes:
+        prompt = cell(page, code).locator(".jp-InputPrompt")
+        before = prompt.text_content()
+        prompt.click()
+        page.keyboard.press("ControlOrMeta+Enter")
+        expect(prompt).not_to_have_text(before)
+        expect(prompt).not_to_have_text("[*]:")
 
 
 def upload(form, path):
@@ -45,54 +64,88 @@ def upload(form, path):
     chooser.value.set_files(path)
 
 
-def test_a_student_brings_two_files(lab, page, tmp_path):
+def test_a_student_brings_two_files_and_changes_every_form(lab, page, tmp_path):
     sizes = np.random.default_rng(0).uniform(20, 120, 60)
-    rows = [f"{CHEAP if x < 70 else DEAR};{x:.1f};{'Köln' if i % 2 else 'Ulm'}" for i, x in enumerate(sizes)]
-    text = "\r\n".join(["Flats", f"{TARGET};size;town", *rows]).replace(".", ",")
-    (tmp_path / "old.csv").write_bytes(text.encode("cp1252"))
+    rows = [
+        f"{CHEAP if x < 70 else DEAR};{x:.1f};{'Łódź' if i % 2 else 'Ulm'};agent {i // 3}"
+        for i, x in enumerate(sizes)
+    ]
+    text = "\r\n".join(["Flats", f"{TARGET};size;town;agent", *rows]).replace(".", ",")
+    (tmp_path / "old.csv").write_bytes(text.encode("cp1250"))
     (tmp_path / "new.csv").write_text("town,who,size\nUlm,=1+1,25.5\nBonn,007,110\n")
-    (tmp_path / "long.csv").write_text("note,y\n" + f"{'x' * 1000},a\n" * 12_000)  # too long for one message
+    (tmp_path / "wrong.csv").write_text("other,columns\n1,2\n")
+    # Too long for one message, and slow enough to read that a cell could overtake it.
+    (tmp_path / "long.csv").write_text("note,town,size\n" + f"{'x' * 400},Ulm,30\n" * 30_000)
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(50_000_001)
+
+    def refused(*codes):
+        saved = set(lab.folder.glob("*.xlsx"))
+        expect(output(page, DECIDE)).to_contain_text("Out of date")
+        run(page, *codes, SAVE)
+        expect(output(page, SAVE)).to_contain_text("Nothing was saved")
+        assert set(lab.folder.glob("*.xlsx")) == saved
 
     open_lesson(lab, page)
     run_all(page)
     first, costs = output(page, "first = dtml.FileForm"), output(page, "dtml.CostForm")
+    second, table = output(page, "second = dtml.FileForm"), output(page, "dtml.compare")
     upload(first, tmp_path / "huge.csv")
     expect(first).to_contain_text("the limit is 50,000,000 bytes")
-    upload(first, tmp_path / "long.csv")
-    expect(first).to_contain_text("long.csv: 12000 rows")
+    expect(table).to_contain_text("Out of date")
+    expect(table.locator(".jp-OutputArea-child", has=page.locator("table"))).to_have_css("opacity", "0.3")
     upload(first, tmp_path / "old.csv")
-    expect(first).to_contain_text("old.csv: 60 rows")
-    first.get_by_role("combobox").select_option(index=0)
+    expect(first).to_contain_text("encoding=")
+    first.get_by_label("encoding").select_option(label="cp1250 (Central Europe)")
+    expect(first).to_contain_text("Łódź")
+    first.get_by_label("target").select_option(index=0)
     expect(first).to_contain_text(f"The target '{TARGET}' has 2 classes: '{CHEAP}'")
+    first.get_by_label("groups").select_option(label="agent")
+    expect(first).to_contain_text("the same 'agent'")
 
     run_all(page)  # which must not forget the upload
-    expect(costs).to_contain_text(f"truly {DEAR}, called {CHEAP}: 1")
-    costs.get_by_role("spinbutton").nth(2).fill("4")
-    page.keyboard.press("Tab")
-    expect(costs).to_contain_text(f"truly {DEAR}, called {CHEAP}: 4")
-    second = output(page, "second = dtml.FileForm")
     upload(second, tmp_path / "new.csv")
     expect(second).to_contain_text("Not seen before in 'town': 'Bonn'")
+    refused()  # or it would save the stand-ins
+    expect(table).not_to_contain_text("Out of date")
 
-    run_all(page)
-    expect(costs.get_by_role("spinbutton").nth(2)).to_have_value("4")
+    upload(second, tmp_path / "long.csv")
+    run(page, DECIDE)
+    expect(output(page, DECIDE).locator("td")).to_have_text([CHEAP] * 5)
+    expect(output(page, DECIDE)).not_to_contain_text("Out of date")
+    upload(second, tmp_path / "wrong.csv")
+    refused()
+    upload(second, tmp_path / "new.csv")
+    run(page, DECIDE)
+    expect(output(page, DECIDE).locator("td")).to_have_text([CHEAP, DEAR])
+
+    costs.get_by_role("textbox").nth(2).fill("2,5")
+    page.keyboard.press("Tab")
+    expect(costs).to_contain_text(f"truly {DEAR}, called {CHEAP}: 2.5")
+    refused(DECIDE)
+    first.get_by_label("leave out").select_option(label="town")
+    expect(costs).to_contain_text("Out of date")
+
+    run_all(page)  # which must keep the costs and the second file
+    expect(costs.get_by_role("textbox").nth(2)).to_have_value("2,5")
     sliders = output(page, "dtml.explore_costs")
     expect(sliders.locator(".widget-label").first).to_have_text(f"mistakes on {CHEAP} ×")
     before = sliders.locator("img").get_attribute("src")
     sliders.locator(".noUi-handle").first.press("ArrowRight")
     expect(sliders.locator("img")).not_to_have_attribute("src", before)
-    expect(output(page, "model.predict(new.X)").locator("td")).to_have_text([CHEAP, DEAR])
     expect(page.locator(".jp-OutputArea mjx-container")).to_have_count(0)
 
-    sheet = openpyxl.load_workbook(lab.folder / "decisions.xlsx").active
-    assert list(sheet.values) == [
+    book = openpyxl.load_workbook(lab.folder / "decisions.xlsx")
+    assert list(book["decisions"].values) == [
         ("town", "who", "size", "decision"),
         ("Ulm", "=1+1", 25.5, CHEAP),
         ("Bonn", "007", 110, DEAR),
     ]
-    assert sheet["B2"].data_type == "s"
+    assert book["decisions"]["B2"].data_type == "s"
+    about = dict(book["about"].values)
+    assert (about["source file"], about["learned from"], about["target"]) == ("new.csv", "old.csv", TARGET)
+    assert f"truly {DEAR}, called {CHEAP}: 2.5" in about["costs"]
+    expect(table.locator("tbody th").first).to_have_text(about["learner"])
 
     page.keyboard.press("ControlOrMeta+s")
     eventually(
