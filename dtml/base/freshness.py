@@ -17,7 +17,8 @@ from typing import Any
 from dtml.base.table import as_html
 
 PATIENCE = 30  # seconds that a cell waits for a form
-MARK = """<style>.jp-OutputArea-child:has(.dtml-stale) ~ * {{ opacity: 0.3 }}</style>
+MARK = """<style>
+.jp-OutputArea-child:has(.dtml-stale) ~ :not(:has([data-mime-type$="stderr"])) {{ opacity: 0.3 }}</style>
 <div class="dtml-stale" role="status" style="padding:4px 10px;border-left:5px solid #E69F00;
 background:#E69F0033"><b>Out of date.</b> {}</div>"""
 

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from dtml.base.checks import Array
 from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.comparison import Comparison
-from dtml.evaluation.cross_validation import out_of_fold
 from dtml.evaluation.entrants import CONSTANT
 from dtml.evaluation.splits import as_pair
 from dtml.plots.charts import bars, histogram
@@ -26,23 +25,22 @@ View = tuple[Callable[..., str], dict[str, str]]  # the drawing, and the label o
 def explore_costs(result: Comparison, folds: Any = 5, progress: bool = False) -> Explorer:
     """Sliders that multiply the costs of a comparison, and the decisions that its winner would then take.
 
-    Each training row is predicted once, by the winner fitted to the other `folds`. For classes, the sliders
-    change the Bayes actions; if the winner has no probabilities, the best learner that has is used. The six
-    commonest classes get a slider. For amounts, the sliders shift all the predictions.
+    The training rows are predicted out of fold, with the comparison's own groups or order of time. For
+    classes, the sliders change the Bayes actions; if the winner has no probabilities, the best learner that
+    has is used. The six commonest classes get a slider. For amounts, the sliders shift all the predictions.
     """
     if not isinstance(result, Comparison):
         raise TypeError(f"explore_costs needs the result of dtml.compare, not {type(result).__name__}.")
-    loss, y = result.loss, as_pair(result.train)[1]
-    names = sorted(result.ranking(), key=lambda name: name == CONSTANT)
+    loss, names = result.loss, sorted(result.ranking(), key=lambda name: name == CONSTANT)
     if isinstance(loss, LossMatrix):
         name = next(name for name in names if hasattr(result.models[name], "predict_proba"))
-        p = out_of_fold(result.models[name], result.train, folds, "predict_proba", progress=progress)
-        classes = np.unique(y).tolist()
+        y, p = result.out_of_fold(name, "predict_proba", folds, progress)
+        classes = np.unique(as_pair(result.train)[1]).tolist()
         present = [outcome for outcome in loss.outcomes or classes if outcome in classes]
         p = p[:, list(map(classes.index, present))]  # in the loss's order
         draw, labels = _for_classes(name, loss.for_outcomes(present), y, p)
     else:
-        said = out_of_fold(result.models[names[0]], result.train, folds, progress=progress)
+        y, said = result.out_of_fold(names[0], "predict", folds, progress)
         draw, labels = _for_amounts(names[0], loss, y, said)
     sliders = {key: Control("choice", FACTORS, text, 1, literal=True) for key, text in labels.items()}
     presets = {f"last cost × {factor}": {list(labels)[-1]: factor} for factor in (1.5, 10)}
@@ -52,7 +50,7 @@ def explore_costs(result: Comparison, folds: Any = 5, progress: bool = False) ->
 
 def _for_classes(name: str, typed: LossMatrix, y: Array, p: Array) -> View:
     outcomes, actions, truth = typed.outcomes or (), typed.actions or (), typed.outcome_index(y)
-    shares, before = np.bincount(truth) / len(y), typed.decide_index(p)
+    shares, before = np.bincount(truth, minlength=len(outcomes)) / len(y), typed.decide_index(p)
     regret = typed.matrix - typed.matrix.min(axis=1, keepdims=True)
     if set(outcomes) <= set(actions):
         regret = regret * [action in outcomes for action in actions]  # abstaining keeps its price

@@ -20,7 +20,9 @@ DECIDE, SAVE = "model.predict(new.X)", "dtml.save_decisions"
 def open_lesson(lab, page):
     """With widgets on a thread of their own, as JupyterLab 4.4 to 4.6 has them."""
     show_every_cell(lab.home)
-    settings = lab.home / "lab/user-settings/@jupyterlab/apputils-extension/kernels-settings.jupyterlab-settings"
+    settings = (
+        lab.home / "lab/user-settings/@jupyterlab/apputils-extension/kernels-settings.jupyterlab-settings"
+    )
     settings.parent.mkdir(parents=True, exist_ok=True)
     settings.write_text(json.dumps({"commsOverSubshells": "perCommTarget"}))
     page.goto(f"{lab.origin}/lab/tree/{LESSON}?token={lab.token}")

@@ -1,6 +1,8 @@
 import io
+from types import SimpleNamespace
 
 import numpy as np
+import openpyxl
 import pytest
 
 import dtml
@@ -91,13 +93,50 @@ def test_the_bound_on_the_excess_risk(lesson):
         assert excess <= (alpha + beta) * delta * np.mean(said != true.decide(p)) + 1e-12
 
 
-def test_the_lesson_works_for_amounts_and_saves(lesson, tmp_path, monkeypatch):
+def run_with(lesson, first, second, *edits):
+    """The lesson's variables, after its cells have run on two files of one's own."""
+    namespace = {}
+    edits = [
+        ('FileForm("german_credit")', f"FileForm({first})"),
+        ("FileForm(like", f"FileForm({second}, like"),
+        *edits,
+    ]
+    for source in lesson.code:
+        for old, new in edits:
+            source = source.replace(old, new)
+        if "reminders" not in source:
+            exec(source, namespace)
+    return SimpleNamespace(**namespace)
+
+
+def test_the_lesson_works_for_amounts_and_saves_any_learners_decisions(lesson, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "old.csv").write_text("x,c,y\n" + "".join(f"{i},{'ab'[i % 2]},{i / 2}\n" for i in range(40)))
     (tmp_path / "new.csv").write_text("c,x\nz,20\n")
-    namespace = {}
-    for source in lesson.code:
-        source = source.replace('FileForm("german_credit")', 'FileForm("old.csv")')
-        if "reminders" not in source:
-            exec(source.replace("FileForm(like", 'FileForm("new.csv", like'), namespace)
-    assert dtml.read_table("decisions.xlsx").y == pytest.approx([10], abs=1)
+    v = run_with(lesson, "'old.csv'", "'new.csv'", ("choice = result.winner", "choice = rivals[0]"))
+    book = openpyxl.load_workbook("decisions.xlsx")
+    assert book["decisions"]["C2"].value == pytest.approx(v.result.refit(v.rivals[0]).predict(v.new.X)[0])
+    assert book["decisions"]["C2"].value == pytest.approx(10, abs=1)
+    about = dict(book["about"].values)
+    assert (about["learned from"], about["target"], about["learner"]) == ("old.csv", "y", v.rivals[0])
+    assert float(about["promised risk"].split()[0]) == pytest.approx(v.losses[v.rivals[0]].mean(), abs=1e-3)
+
+
+def test_a_patients_visits_count_as_one_case(lesson, tmp_path, monkeypatch):
+    """The outcome is a coin for each patient, so any risk well below a half comes from recognizing them."""
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    patients = zip(rng.normal(size=(80, 3)), rng.choice(["ill", "well"], 80), strict=True)
+    rows = [
+        f"P{i},{','.join(map(str, x + rng.normal(0, 0.01, 3)))},{y}\n"
+        for i, (x, y) in enumerate(patients)
+        for _ in range(4)
+    ]
+    (tmp_path / "visits.csv").write_text("patient,a,b,c,state\n" + "".join(rows))
+    v = run_with(lesson, "'visits.csv', groups='patient'", "''")
+    assert v.data.feature_names == ["a", "b", "c"]
+    assert min(v.result.validation_risks.values()) > 0.25
+    assert float(dtml.explore_costs(v.result).caption.split()[-2]) > 0.25
+    for name, losses in v.losses.items():
+        assert len(losses) == len(v.test) / 4
+        assert losses.mean() == pytest.approx(v.result.test_risks[name].mean)
