@@ -16,7 +16,7 @@ from dtml.widgets.form import Form, row
 from dtml.widgets.upload import Upload
 
 STAND_INS = 5
-LAYOUT_OPTIONS = ("header", "separator", "encoding", "sheet")
+LAYOUT_OPTIONS = ("header", "separator", "encoding", "sheet", "target")
 MENUS = ("target", "groups", "encoding")  # that can also be set in the cell
 ENCODINGS = {
     "utf-8": "Unicode",
