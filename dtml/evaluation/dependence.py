@@ -36,6 +36,7 @@ class Dependence:
 def find_dependence(data: Any, X: Any, y: Array, groups: Any = None) -> Dependence:
     """From the `groups` that were given, or else from the dates. Copies count in both cases."""
     copies = find_copies(X, y)
+    groups = data.groups if groups is None and isinstance(data, Dataset) else groups
     if groups is not None:
         numbers = _group_numbers(data, groups, len(y))
         return Dependence(numbers if copies is None else _merged(numbers, copies))
