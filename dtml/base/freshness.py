@@ -108,7 +108,7 @@ class Notebook:
         names = {name for name, value in self.shell.user_ns.items() if value is not self._before.get(name)}
         names |= self._assigned if result.success else set()
         self._before = {}
-        replaced = [self.variables.pop(name) for name in names if name in self.variables]
+        replaced = [self.variables.pop(name) for name in sorted(names) if name in self.variables]
         run.basis = [source for source in run.basis if source not in replaced]  # as in data = data.rows(...)
         for source in replaced:
             source.change()

@@ -30,7 +30,7 @@ class Dataset:
     categories: dict[str, list[str]] = field(default_factory=dict)
     text: Array | None = None
     loss: LossMatrix | None = None
-    groups: str | None = None  # the column whose equal rows `compare` keeps together
+    groups: str | None = None  # the column that names each row's group, where a split is not given `groups`
     name: str = "data"
     notes: tuple[str, ...] = ()
     _origin: "Origin | None" = None

@@ -67,7 +67,7 @@ def about_target(name: str, y: Array, guessed: bool) -> Iterator[str]:
         other = f" If its numbers stand for classes, set categorical=[{name!r}]." if coded else ""
         yield f"The target {name!r} is an amount, from {values[0]:g} to {values[-1]:g}.{other}"
         return
-    shown = [f"{show(value)[:40]} ({count:,})" for value, count in zip(values[:6], counts, strict=False)]
+    shown = [f"{show(value)[:150]} ({count:,})" for value, count in zip(values[:6], counts, strict=False)]
     other = f" If they are amounts, set numeric=[{name!r}]." if guessed and y.dtype.kind == "i" else ""
     if len(values) >= 10 and 2 * len(values) > len(y):
         other = " That looks like an identifier. Is it the right target=?"

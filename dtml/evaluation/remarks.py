@@ -35,7 +35,9 @@ def about_rows(data: Any, task: Task, train: Array, groups: Any) -> Iterator[str
             "than it learned from. The intervals do not allow for further change."
         )
     if isinstance(data, Dataset):
-        yield from _about_identifiers(data, task.rows(train), train, data.groups if groups is None else groups)
+        yield from _about_identifiers(
+            data, task.rows(train), train, data.groups if groups is None else groups
+        )
 
 
 def _about_identifiers(data: Dataset, training: Task, train: Array, groups: Any) -> Iterator[str]:

@@ -148,8 +148,10 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
     look: dict[str, Any] = {
         "description": label,
         "style": {"description_width": f"{label_width}px"},
-        "layout": {"width": f"{max(440, label_width + 230)}px"},
+        "layout": {"width": "440px"},
     }
+    if control.literal and label_width > 260:  # a user's long names take a whole row
+        look |= {"style": {"description_width": "500px"}, "layout": {"width": "780px"}}
     if control.literal and as_html(label) != label:
         look |= {"description": as_html(label), "description_allow_html": True}
     if control.kind == "log":
@@ -168,6 +170,8 @@ def make_widget(name: str, control: Control, label_width: int) -> Any:
     else:
         widget = _buttons(values, label, _switch)
         widget.layout.margin = "2px 24px 2px 2px"
+    if control.literal:
+        widget.add_class("dtml-literal")  # which wraps a label that would be cut
     middle = values[len(values) // 2 if control.numeric else 0]
     start = middle if control.start is None and None not in values else control.start
     check_value(name, control, start)

@@ -109,7 +109,7 @@ class CostForm(Form):
                 f"Calling every row {(loss.actions or ())[always.argmax()]} is never beaten, so there is "
                 "nothing to learn. A mistake should cost more than the right answer in its row."
             )
-        usual = 1 if len(typed) > 9 else 0  # of a large matrix, list only what differs from 0/1
+        usual = 1 if len(typed) > 4 else 0  # of a large matrix, list only what differs from 0/1
         entries = [
             f"truly {y}, called {a}: {cost:.12g}"
             for (y, a), cost in typed.items()

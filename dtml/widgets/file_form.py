@@ -60,7 +60,9 @@ class FileForm(Form):
         for name, before in self._state.get("written", written).items():
             if written[name] != before:  # what is written in the cell is newer than the menu
                 self._state.pop(name, None)
-        self._state["written"] = written
+        if like is not None and set(like.feature_names).isdisjoint(self._state.get("features", ())):
+            self._state.clear()  # the new rows were for quite another table
+        self._state |= {"written": written, "features": like.feature_names if like is not None else []}
         self._state.setdefault("source", str(path))
         self._like, self._options, self._names, self._quiet = like, options, list[str](), False
         self._build_controls()

@@ -134,6 +134,12 @@ def test_an_option_in_the_cell_keeps_the_other_choices(book):
     assert (book.v["first"].data.target_names, book.v["first"].data.feature_names) == (["x"], ["id", "mark"])
 
 
+def test_quite_another_table_lets_go_of_the_second_file(book):
+    book.v["first"].controls["path"].value = "iris"
+    book.run("costs", "second")
+    assert (book.v["second"].chosen, len(book.v["second"].data)) == (False, 5)
+
+
 def test_a_cell_waits_for_an_upload_on_another_thread(book):
     form, announced = book.v["second"], threading.Event()
 
