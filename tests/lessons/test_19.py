@@ -108,15 +108,27 @@ def test_the_stand_in_for_the_best_line(lesson):
     assert parts.approximation == pytest.approx(exact, abs=2e-4)
 
 
+def test_the_valley_on_house_prices(lesson):
+    v = lesson.v
+    lesson.says("near degree 3")
+    others = [
+        dtml.validation_curve(v.curved, v.houses, "degree", range(7), random_state=s) for s in range(4, 10)
+    ]
+    for curves in (v.shuffles, others):
+        assert all(curve.training.argmin() == 6 and 0 < curve.held_out.argmin() < 6 for curve in curves)
+        assert np.mean([curve.held_out.argmin() in (3, 4) for curve in curves]) > 0.5
+    largest = np.argsort(v.houses.column("Gr_Liv_Area"))[-3:]
+    assert (v.houses.y[largest] < 200).all()
+    together = [
+        any(np.isin(largest, held).all() for _, held in dtml.k_fold(v.houses, 5, s)) for s in range(4)
+    ]
+    assert together == [curve.held_out.argmin() == 1 for curve in v.shuffles] == [True, False, False, False]
+
+
 @seeds
 def test_house_prices(lesson, seed):
     v = lesson.v
-    lesson.says(
-        "the same valley", "gain her very little", "about 6 thousand dollars", "still falling at its end"
-    )
-    curve = dtml.validation_curve(v.curved, v.houses, "degree", [1, 3, 6], random_state=seed)
-    assert curve.held_out.argmin() == 1
-    assert curve.training.argmin() == 2
+    lesson.says("gain her very little", "about 6 thousand dollars", "still falling at its end")
     two, six = (
         dtml.learning_curve(dtml.TreeRegressor(depth), v.houses, [500, 1000, 1900], 3, random_state=seed)
         for depth in (2, 6)

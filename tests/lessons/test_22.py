@@ -94,14 +94,16 @@ def test_spambase(lesson, seed):
     v, data = lesson.v, dtml.load("spambase")
     result = dtml.compare(data, v.learners, test_share=0.5, random_state=seed) if seed else v.spam
     risks = {name: estimate.mean for name, estimate in result.test_risks.items()}
-    lesson.says("4,601 e-mails", "57 numbers", "wrong on 39%", "about 5 to 7%", "nearly 400", "mostly zero")
+    lesson.says("4,601 e-mails", "57 numbers", "wrong on 39%", "5 and 8%", "mostly zero")
     assert not result.refusals
     assert data.X.shape == (4601, 57)
-    assert 380 < len(data) - len(np.unique(data.X, axis=0)) < 400
+    _, row, counts = np.unique(data.X, axis=0, return_inverse=True, return_counts=True)
+    trained, tested = ({tuple(x) for x in part.X} for part in (result.train, result.test))
+    assert trained & tested <= {tuple(x) for x in data.X[counts[row] > 10]}
     assert np.mean(data.X[:, :48] == 0) > 0.8
     assert round(risks["best constant"], 2) == 0.39
     leaders = sorted([*v.families["ensembles"], *v.families["new features"]], key=risks.get)
-    assert all(0.045 <= risks[name] < 0.075 for name in leaders)
+    assert all(0.045 <= risks[name] < 0.08 for name in leaders)
     assert result.test_risks[leaders[2]].low < result.test_risks[leaders[0]].high
     assert 0 < risks["logistic regression"] - risks[leaders[0]] < 0.035
     assert min(risks["naive Bayes"], risks["QDA"], risks["histogram"]) > 0.15

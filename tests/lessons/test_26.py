@@ -107,8 +107,8 @@ def test_the_bank(lesson, seed):
     v, p = lesson.v, lesson.v.p_bad
     lesson.says("turns away about nine in ten", "by about a sixth", "roughly half of the best")
     if seed:
-        p = {"sigmoid": expit(-dtml.out_of_fold(v.svm, v.credit, 5, "decision_function", seed))}
-        p["Platt"] = dtml.out_of_fold(v.calibrated, v.credit, 5, "predict_proba", seed)[:, 0]
+        p = {"sigmoid": expit(-dtml.out_of_fold(v.svm, v.customers, 5, "decision_function", seed))}
+        p["Platt"] = dtml.out_of_fold(v.calibrated, v.customers, 5, "predict_proba", seed)[:, 0]
     bad, safe = v.credit.y == "bad", p["sigmoid"] < 0.3
     assert np.mean(p["sigmoid"] > 1 / 6) == pytest.approx(0.9, abs=0.04)
     assert p["sigmoid"][safe].mean() > 1.5 * bad[safe].mean()
