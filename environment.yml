@@ -8,6 +8,7 @@ dependencies:
   - ipywidgets>=8.1
   - jupyter_server>=2.15
   - jupyterlab>=4.2
+  - lazy-loader>=0.4
   - matplotlib-base>=3.9
   - numpy>=2.0
   - openpyxl>=3.1

@@ -46,11 +46,11 @@ def test_each_part_imports_only_from_those_before_it():
 
 
 def test_the_mathematics_loads_numpy_only():
-    parts = "dtml.decision, dtml.problems, dtml.features, dtml.evaluation, dtml.learners.cuts, dtml.load"
+    parts = "dtml.LossMatrix, dtml.gallery, dtml.compare, dtml.GridSearch, dtml.SVM, dtml.load"
     script = f"import sys; before = set(sys.modules); import dtml; {parts}; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split()
     packages = {name.partition(".")[0] for name in loaded if not name.startswith(("_", "cython"))}
-    assert packages - sys.stdlib_module_names == {"dtml", "numpy"}
+    assert packages - sys.stdlib_module_names == {"dtml", "lazy_loader", "numpy"}
 
 
 def test_the_mathematics_does_not_lean_on_its_oracles():
@@ -68,7 +68,7 @@ def test_every_public_name_exists_and_is_documented():
         for name in module.__all__:
             assert getattr(module, name).__doc__, name
             assert re.search(rf"`(plots\.)?{name}\b", manual), f"the docs do not mention {name}"
-    with pytest.raises(AttributeError, match="no attribute 'KNN'"):
+    with pytest.raises(AttributeError, match="KNN"):
         _ = dtml.KNN
 
 

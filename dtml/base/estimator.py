@@ -45,8 +45,6 @@ class Estimator:
 
     _role: ClassVar[str] = "transformer"
     _allow_nan: ClassVar[bool] = False
-    # Parameters such as k or depth, whose every value `_path` can predict for from one fit.
-    _paths: ClassVar[tuple[str, ...]] = ()
     n_features_in_: int
 
     def __init_subclass__(cls, **keywords: Any) -> None:
@@ -119,13 +117,6 @@ class Estimator:
                 "Pass the same features, in the same order."
             )
         return features
-
-    def _has_path(self, name: str) -> bool:
-        return name in self._paths
-
-    def _path_note(self, name: str, value: Any) -> str:
-        """The warning that a fit at this point of a path would give, if any."""
-        return ""
 
     def __sklearn_tags__(self) -> Any:
         # Only scikit-learn calls this, so the import costs nobody else anything.

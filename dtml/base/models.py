@@ -101,12 +101,6 @@ def fit_copy(learner: Any, X: Any, y: Array, weights: Array | None = None, /, **
     return model
 
 
-def has_path(model: Any, name: str) -> bool:
-    """Whether the fit at this parameter's largest value contains the fits at all the others."""
-    # A user's subclass may predict in some other way than the path that it inherits.
-    return type(model).__module__.startswith("dtml.") and bool(model._has_path(name))
-
-
 def _clone_value(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(map(_clone_value, value))

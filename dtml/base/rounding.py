@@ -11,7 +11,7 @@ def is_constant(X: Array) -> Array:
     """For each column, whether its values differ by no more than rounding, as 0.1 + 0.2 and 0.3 do."""
     columns = np.asfortranarray(X) if X[0].size < 16 else X  # numpy is slow to step through short rows
     low, high = columns.min(axis=0), columns.max(axis=0)
-    return np.asarray(high - low <= 4 * np.finfo(float).eps * np.maximum(high, -low))
+    return high - low <= 4 * np.finfo(float).eps * np.maximum(high, -low)
 
 
 def first_least(risks: Array) -> int:
@@ -23,4 +23,4 @@ def midway(low: Any, high: Any) -> Array:
     """A threshold t with low ≤ t < high. Between adjacent floats, the middle may round up to `high`."""
     with np.errstate(invalid="ignore"):  # −inf and inf have no middle
         middle = low / 2 + high / 2
-    return np.asarray(np.where(middle < high, middle, low))
+    return np.where(middle < high, middle, low)

@@ -72,7 +72,7 @@ def as_joint(joint: Any) -> Array:
             f"joint must hold counts, or probabilities that sum to 1, but it sums to {total:g}. "
             "If its rows are P(y | x), multiply each by P(x)."
         )
-    return np.asarray(table / total)
+    return table / total
 
 
 def _distribution(values: Any, probabilities: Any, loss: Any) -> tuple[Array, Array]:

@@ -53,7 +53,7 @@ class CustomLoss(RegressionLoss):
             least = risks.min(axis=1, keepdims=True)
             if np.isinf(least).any():
                 raise ValueError("The loss is NaN or infinite for every prediction. Check its formula.")
-            return np.asarray(candidates[rows, np.argmax(risks <= least + 1e-14 * abs(least), axis=1)])
+            return candidates[rows, np.argmax(risks <= least + 1e-14 * abs(least), axis=1)]
 
         # 1. Among the errors. Some of them are tried too, since many losses have a corner exactly there.
         low, high = errors.min(axis=1), errors.max(axis=1)
@@ -80,7 +80,7 @@ class CustomLoss(RegressionLoss):
                 losses = np.asarray(self.function(y.flatten(), predictions.flatten()), dtype=float)
                 return losses.reshape(y.shape)
             except (TypeError, ValueError):  # it uses `if`, `max` or `math`; a real fault is raised again
-                return np.asarray(np.vectorize(self._at, otypes=[float])(y, predictions))
+                return np.vectorize(self._at, otypes=[float])(y, predictions)
 
     def _at(self, y: float, prediction: float) -> Any:
         try:

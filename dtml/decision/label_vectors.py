@@ -28,7 +28,7 @@ def label_vectors(m: int) -> Array:
     [[0, 0], [0, 1], [1, 0], [1, 1]]
     """
     check_enumerable(check_count("m", m))
-    return np.asarray(np.arange(2 ** int(m))[:, None] >> np.arange(m)[::-1] & 1)
+    return np.arange(2 ** int(m))[:, None] >> np.arange(m)[::-1] & 1
 
 
 def check_enumerable(m: int, rows: int = 1, remedy: str = "Use fewer labels.") -> None:
@@ -77,7 +77,7 @@ def row_blocks(n: int, width: int) -> list[slice]:
 
 def first_largest(values: Array) -> Array:
     """argmax along the last axis. Values equal within rounding are tied, and the first wins."""
-    return np.asarray(np.argmax(values >= values.max(axis=-1, keepdims=True) - ROUNDING, axis=-1))
+    return np.argmax(values >= values.max(axis=-1, keepdims=True) - ROUNDING, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,8 @@ class Listed:
     def marginals(self) -> Array:
         """P(yⱼ = 1): shape (n, m)."""
         if self.vectors.ndim == 2:
-            return np.asarray(self.p @ self.vectors)
-        return np.asarray(np.einsum("nk,nkj->nj", self.p, self.vectors))
+            return self.p @ self.vectors
+        return np.einsum("nk,nkj->nj", self.p, self.vectors)
 
     def mode(self) -> Array:
         """The likeliest vector: shape (n, m)."""

@@ -69,7 +69,7 @@ class HammingLoss(MultiLabelLoss):
     """The share of the labels that are wrong. It asks for each label that is likelier than ½."""
 
     def _of(self, y: Array, said: Array) -> Array:
-        return np.asarray((y != said).mean(axis=-1))
+        return (y != said).mean(axis=-1)
 
     def _minimizer(self, distribution: Distribution) -> Array:
         return (distribution.marginals() > 0.5 + ROUNDING).astype(int)
@@ -98,7 +98,7 @@ class FMeasureLoss(MultiLabelLoss):
     """
 
     def _of(self, y: Array, said: Array) -> Array:
-        return np.asarray((y != said).sum(axis=-1) / np.maximum(y.sum(axis=-1) + said.sum(axis=-1), 1))
+        return (y != said).sum(axis=-1) / np.maximum(y.sum(axis=-1) + said.sum(axis=-1), 1)
 
     def _minimizer(self, distribution: Distribution) -> Array:
         table = distribution.marginals_by_size()  # [input, label j, size s]

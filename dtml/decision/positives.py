@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from dtml.base.checks import Array, as_labels, as_numbers, check_choice, listing
 from dtml.base.outcomes import cannot_be_classes
 from dtml.decision.losses import in_order
@@ -25,7 +23,7 @@ def scored_labels(y: Any, scores: Any, name: str = "scores") -> tuple[Array, Arr
 
 
 def is_positive(labels: Array, positive: Any) -> Array:
-    return np.asarray(labels == positive_class(labels.tolist(), positive))
+    return labels == positive_class(labels.tolist(), positive)
 
 
 def positive_class(seen: Iterable[Any], positive: Any) -> Any:

@@ -33,7 +33,7 @@ class SquaredLoss(RegressionLoss):
         return _error(y_true, y_pred) ** 2
 
     def minimizer(self, values: Array, weights: Array) -> Array:
-        return np.asarray(weights @ values / weights.sum(axis=-1))
+        return weights @ values / weights.sum(axis=-1)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class AbsoluteLoss(RegressionLoss):
     """|y − ŷ|. It asks for the median: the lowest one, where several are equally good."""
 
     def __call__(self, y_true: Any, y_pred: Any) -> Array:
-        return np.asarray(np.abs(_error(y_true, y_pred)))
+        return np.abs(_error(y_true, y_pred))
 
     def minimizer(self, values: Array, weights: Array) -> Array:
         return _quantile(values, weights, 0.5)
@@ -63,7 +63,7 @@ class PinballLoss(RegressionLoss):
 
     def __call__(self, y_true: Any, y_pred: Any) -> Array:
         error = _error(y_true, y_pred)
-        return np.asarray(self.scale * np.maximum(self.tau * error, (self.tau - 1) * error))
+        return self.scale * np.maximum(self.tau * error, (self.tau - 1) * error)
 
     def __repr__(self) -> str:
         scale = "" if self.scale == 1 else f", scale={self.scale}"
@@ -97,15 +97,15 @@ class ZeroOneLoss(RegressionLoss):
         up_to = np.cumsum(weights, axis=-1)
         inside = up_to[..., last] - up_to + weights
         first = np.argmax(inside >= inside.max(axis=-1, keepdims=True) * (1 - 1e-10), axis=-1)
-        return np.asarray((values[first] + values[last[first]]) / 2)
+        return (values[first] + values[last[first]]) / 2
 
 
 def _error(y_true: Any, y_pred: Any) -> Array:
-    return np.asarray(as_numbers(y_true, "y_true") - as_numbers(y_pred, "y_pred"))
+    return as_numbers(y_true, "y_true") - as_numbers(y_pred, "y_pred")
 
 
 def _quantile(values: Array, weights: Array, tau: float) -> Array:
     """The lowest value that has at least a share τ of the weight at or below it."""
     order = np.argsort(values)
     up_to = np.cumsum(weights[..., order], axis=-1)
-    return np.asarray(values[order][np.argmax(up_to >= tau * up_to[..., -1:] * (1 - 1e-10), axis=-1)])
+    return values[order][np.argmax(up_to >= tau * up_to[..., -1:] * (1 - 1e-10), axis=-1)]

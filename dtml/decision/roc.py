@@ -91,7 +91,7 @@ class ROC:
         fpr, tpr = self.hull.fpr, self.hull.tpr
         # A step along the hull pays once c · Δtpr > (1 − c) · Δfpr, and each step needs a larger c.
         k = np.searchsorted(np.diff(fpr) / (np.diff(fpr) + np.diff(tpr)), c)
-        return np.asarray((1 - c) * fpr[k] + c * (1 - tpr[k]))
+        return (1 - c) * fpr[k] + c * (1 - tpr[k])
 
     def _costs(self, loss: Any) -> Array:
         """The loss matrix, with the negative class first in both its rows and its columns."""

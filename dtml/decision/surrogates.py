@@ -33,7 +33,7 @@ class Surrogate(ABC):
         p, f = _as_eta(eta), as_numbers(score, "score")
         if any(1 not in (a, b) and a != b for a, b in zip(p.shape[::-1], f.shape[::-1], strict=False)):
             raise ValueError(f"eta has shape {p.shape} and score {f.shape}. Give one score for each eta.")
-        return np.asarray(p * self._value(f) + (1 - p) * self._value(-f))
+        return p * self._value(f) + (1 - p) * self._value(-f)
 
     def minimizer(self, eta: Any) -> Array:
         """The score of least conditional risk for each η. Of several, it is the one nearest to 0.
@@ -48,7 +48,7 @@ class Surrogate(ABC):
         For a convex φ, ψ(θ) = regret((1 + θ) / 2, 0) gives the bound ψ(0/1 regret) ≤ mean regret.
         """
         best = np.nan_to_num(self.minimizer(eta), posinf=FARTHEST, neginf=-FARTHEST)
-        return np.asarray(np.maximum(self.conditional_risk(eta, score) - self.conditional_risk(eta, best), 0))
+        return np.maximum(self.conditional_risk(eta, score) - self.conditional_risk(eta, best), 0)
 
     def probability(self, score: Any) -> Array:
         """The η whose minimizer is this score: the inverse link. The hinge and the perceptron have none."""
@@ -64,7 +64,7 @@ class Surrogate(ABC):
         """The η at which the conditional risk is level at f: η φ′(f) = (1 − η) φ′(−f)."""
         up, down = self._slope(f), self._slope(-f)
         eta = np.divide(down, up + down, out=np.array((1 + np.sign(f)) / 2), where=up + down != 0)
-        return np.asarray(np.clip(eta, 0, 1) + 0.0)
+        return np.clip(eta, 0, 1) + 0.0
 
     @abstractmethod
     def _value(self, m: Array) -> Any: ...

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array
-from dtml.base.models import clone, fit_copy, has_path
+from dtml.base.models import clone, fit_copy
 from dtml.base.progress import with_progress
 from dtml.base.rows import take
 from dtml.evaluation.held_out import predictions_of
+from dtml.evaluation.paths import path_of
 from dtml.features.pipeline import Pipeline
 from dtml.learners.supervised import PlugInClassifier
 
@@ -81,7 +82,7 @@ def _batches(learner: Any, grid: dict[str, list[Any]]) -> tuple[str, list[list[i
     """A parameter whose values all come from one fit, and the settings that differ in that alone."""
     index = np.arange(len(combinations(grid))).reshape([len(values) for values in grid.values()])
     for j, (name, values) in enumerate(grid.items()):
-        if has_path(learner, name) and all(isinstance(v, Real) and float(v) > 0 for v in values):
+        if path_of(learner, name) and all(isinstance(v, Real) and float(v) > 0 for v in values):
             return name, np.moveaxis(index, j, -1).reshape(-1, len(values)).tolist()
     return "", index.reshape(-1, 1).tolist()
 
@@ -97,9 +98,9 @@ def _from_one_fit(
     largest = max(values) if all(isinstance(value, Integral) for value in values) else float(max(values))
     try:
         model = fit(**{**settings[0], axis: largest})
-        if not has_path(model, axis):  # it may depend on the other parameters
+        if not (path := path_of(model, axis)):  # it may depend on the other parameters
             return None
-        paths = [model._path(axis, values, take(X, rows)) for rows in parts]
+        paths = [path(model, values, take(X, rows)) for rows in parts]
     except (ValueError, TypeError):
         return None
     if isinstance(model, PlugInClassifier):

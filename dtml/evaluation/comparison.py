@@ -17,6 +17,7 @@ from dtml.base.checks import (
     listing,
 )
 from dtml.base.estimator import FitWarning, warn
+from dtml.base.folds import deal
 from dtml.base.models import role
 from dtml.base.outcomes import MOST_CLASSES, cannot_be_classes
 from dtml.base.progress import with_progress
@@ -35,7 +36,7 @@ from dtml.evaluation.entrants import CONSTANT, as_entrants, usual_learners
 from dtml.evaluation.grid_search import GridSearch, describe
 from dtml.evaluation.intervals import RiskEstimate
 from dtml.evaluation.remarks import about_results, about_rows
-from dtml.evaluation.splits import as_pair, deal
+from dtml.evaluation.splits import as_pair
 from dtml.evaluation.task import Task, data_loss, for_table, wants_regression
 from dtml.features.pipeline import Pipeline
 from dtml.features.preprocessing import Ignore

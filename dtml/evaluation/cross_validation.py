@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, Seed, check_choice, label_array
+from dtml.base.folds import Fold
 from dtml.base.progress import with_progress
 from dtml.base.rows import take
 from dtml.decision.rules import for_all_classes
 from dtml.evaluation.held_out import predictions_of
 from dtml.evaluation.intervals import RiskEstimate
-from dtml.evaluation.splits import Fold, k_fold
+from dtml.evaluation.splits import k_fold
 from dtml.evaluation.task import Task, joined, set_up
 
 
@@ -62,7 +63,7 @@ def out_of_fold(
     rows = np.concatenate([held_out for _, held_out in folds])
     if not np.array_equal(np.sort(rows), np.arange(len(task.y))):
         raise ValueError("The folds must hold out every row exactly once, as those of k_fold do.")
-    return np.asarray(held_out_answers(learner, task, folds, method, progress)[np.argsort(rows)])
+    return held_out_answers(learner, task, folds, method, progress)[np.argsort(rows)]
 
 
 def held_out_answers(learner: Any, task: Task, folds: list[Fold], method: str, progress: bool) -> Array:

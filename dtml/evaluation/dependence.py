@@ -1,36 +1,15 @@
-"""A held-out risk is honest only if held-out rows are as new to the learner as tomorrow's will be."""
+"""Finding what ties a table's rows together: groups, copies, or the order of a date."""
 
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from dtml.base.checks import Array, as_labels
+from dtml.base.copies import find_copies
+from dtml.base.folds import Dependence
 from dtml.datasets.dataset import Dataset
-from dtml.evaluation.copies import find_copies
 
 FEWEST_DATES = 8
-
-
-@dataclass(frozen=True)
-class Dependence:
-    """What a split must respect. Each array has an entry for every row, or is None."""
-
-    groups: Array | None = None  # rows of one number stay together
-    copies: bool = False  # whether those groups are nothing but copies
-    dates: Array | None = None  # later rows are held out from earlier ones
-    date_name: str = ""
-
-    def rows(self, index: Array) -> "Dependence":
-        groups, dates = (None if each is None else each[index] for each in (self.groups, self.dates))
-        return replace(self, groups=groups, dates=dates)
-
-    def worth(self, rows: Array) -> Array:
-        """How much of an example each of these rows is, if a group's are at worst copies (Kish's formula)."""
-        if self.groups is None:
-            return np.ones(len(rows))
-        sizes = np.unique(self.groups[np.unique(rows)], return_counts=True)[1]
-        return np.full(len(rows), sizes.sum() / (sizes @ sizes))
 
 
 def find_dependence(data: Any, X: Any, y: Array, groups: Any = None) -> Dependence:

@@ -6,15 +6,15 @@ from typing import Any
 from dtml.base.models import check_learner
 from dtml.evaluation.grid_search import GridSearch
 from dtml.features.pipeline import Pipeline
-from dtml.learners.boosting import GradientBoostingClassifier, GradientBoostingRegressor
-from dtml.learners.forests import RandomForestClassifier, RandomForestRegressor
-from dtml.learners.kernel_ridge import KernelRidge
-from dtml.learners.least_squares import Ridge
-from dtml.learners.logistic import LogisticRegression
-from dtml.learners.naive_bayes import NaiveBayes
-from dtml.learners.neighbors import KNNClassifier, KNNRegressor
-from dtml.learners.svm import SVM
-from dtml.learners.trees import TreeClassifier, TreeRegressor
+from dtml.learners.generative.naive_bayes import NaiveBayes
+from dtml.learners.kernel.kernel_ridge import KernelRidge
+from dtml.learners.kernel.svm import SVM
+from dtml.learners.linear.least_squares import Ridge
+from dtml.learners.linear.logistic import LogisticRegression
+from dtml.learners.local.neighbors import KNNClassifier, KNNRegressor
+from dtml.learners.trees.boosting import GradientBoostingClassifier, GradientBoostingRegressor
+from dtml.learners.trees.forests import RandomForestClassifier, RandomForestRegressor
+from dtml.learners.trees.tree import TreeClassifier, TreeRegressor
 
 Entrant = tuple[Any, Any]  # a learner and its grid
 CONSTANT = "best constant"

@@ -37,6 +37,8 @@ class GridSearch(Estimator):
     in the grid. `best_risk_` is the least of them. It flatters the winner: test on rows that `fit` never saw.
     """
 
+    loss: Any = None
+
     def __init__(
         self,
         learner: Any,
@@ -96,7 +98,7 @@ class GridSearch(Estimator):
         model = self.best_model_
         plug_in = isinstance(self._judge, LossMatrix) and hasattr(model, "predict_proba")
         if plug_in and self.loss is not None and "loss" not in self.grid_ and hasattr(model, "classes_"):
-            return np.asarray(as_loss_matrix(self.loss, model.classes_).decide(model.predict_proba(X)))
+            return as_loss_matrix(self.loss, model.classes_).decide(model.predict_proba(X))
         return np.asarray(model.predict(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -11,6 +11,7 @@ from dtml.decision.judging import Judge, are_vectors, as_outcomes, choose_loss, 
 from dtml.decision.label_vectors import as_label_table
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import MultiLabelLoss
+from dtml.decision.regression import ZeroOneLoss
 from dtml.decision.rules import apply_label_rule, apply_rule
 from dtml.evaluation.intervals import RiskEstimate, estimate_mean
 
@@ -78,6 +79,10 @@ def mean_loss(loss: Judge, y: Array, predictions: Array, weights: Array | None =
     if isinstance(loss, MultiLabelLoss):
         losses = np.append(loss(y, predictions), [0, loss._worst(y.shape[1])])
         return estimate_mean(losses, np.append(weights, [0, 0]), bounded=True)
+    if isinstance(loss, ZeroOneLoss):
+        return estimate_mean(
+            np.append(loss(y, predictions), [0, 1]), np.append(weights, [0, 0]), bounded=True
+        )
     return estimate_mean(loss(y, predictions), weights)
 
 

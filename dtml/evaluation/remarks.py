@@ -11,7 +11,7 @@ from dtml.datasets.findings import ID_NAME
 from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.entrants import CONSTANT
 from dtml.evaluation.task import Task
-from dtml.learners.trees import TreeClassifier, TreeRegressor
+from dtml.learners.trees.tree import TreeClassifier, TreeRegressor
 
 if TYPE_CHECKING:
     from dtml.evaluation.comparison import Comparison

@@ -7,16 +7,17 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_weights
 from dtml.base.estimator import Estimator
+from dtml.base.folds import Dependence, Fold, as_folds
 from dtml.base.models import check_learner, clone, fit_copy, layers, role
 from dtml.base.outcomes import check_classes
 from dtml.base.rows import holds_texts, take
 from dtml.datasets.dataset import Dataset
 from dtml.decision.judging import Judge, as_outcomes, choose_loss, is_regression, own_loss, stated_loss
 from dtml.decision.matrix import LossMatrix
-from dtml.evaluation.dependence import Dependence, find_dependence
+from dtml.evaluation.dependence import find_dependence
 from dtml.evaluation.held_out import mean_loss
 from dtml.evaluation.intervals import RiskEstimate
-from dtml.evaluation.splits import Fold, as_folds, as_pair
+from dtml.evaluation.splits import as_pair
 from dtml.features.preparation import is_prepared, prepare
 from dtml.learners.deciding import deciding_by
 

@@ -40,7 +40,7 @@ class FisherScores(Transformer):
 
     def transform(self, X: Any) -> Array:
         self._check_fitted()
-        return np.asarray(self._changes(X) @ self._whiten)
+        return self._changes(X) @ self._whiten
 
     def _changes(self, X: Any) -> Array:
         """g(x), times a step for each parameter. There is no need to divide by it: I⁻¹ cancels any units."""

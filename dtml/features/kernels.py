@@ -74,7 +74,7 @@ def _rbf(A: Array, B: Array, gamma: float) -> Array:
     else:
         exponent = np.array([-((A - point) ** 2).sum(axis=1) for point in B]).T
     # exp(−100) is as good as 0, and arithmetic that underflows is many times slower.
-    return np.asarray(np.exp(np.clip(exponent, -100, 0, out=exponent), out=exponent))
+    return np.exp(np.clip(exponent, -100, 0, out=exponent), out=exponent)
 
 
 def _power(base: Array, degree: int) -> Array:

@@ -36,7 +36,7 @@ class PCA(Transformer):
         return self
 
     def transform(self, X: Any) -> Array:
-        return np.asarray((self._new_features(X) - self.mean_) @ self.components_.T)
+        return (self._new_features(X) - self.mean_) @ self.components_.T
 
     def inverse_transform(self, Z: Any) -> Array:
         """The points, in the original features, that have these coordinates along the components."""
@@ -47,7 +47,7 @@ class PCA(Transformer):
                 f"Z has {Z.shape[1]} columns, but there are {len(self.components_)} components. "
                 "Pass what transform gave."
             )
-        return np.asarray(self.mean_ + Z @ self.components_)
+        return self.mean_ + Z @ self.components_
 
 
 def check_components(m: int, n: int, d: int) -> None:

@@ -57,7 +57,7 @@ class Standardize(ByColumn):
         return self
 
     def transform(self, X: Any) -> Array:
-        return np.asarray((self._new_features(X) - self.mean_) / self.scale_)
+        return (self._new_features(X) - self.mean_) / self.scale_
 
 
 def _moments(values: Array, discrete: bool) -> tuple[float, float]:
@@ -119,3 +119,12 @@ class Ignore(Transformer):
     def transform(self, X: Any) -> Array:
         X = self._new_features(X)
         return np.where(np.arange(X.shape[1]) == self.column, 0.0, X)
+
+
+def centre_and_scale(X: Array, weights: Array) -> tuple[Array, Array]:
+    """Each column's weighted mean and standard deviation. A constant column is scaled to zeros."""
+    total = weights.sum()
+    mean = np.einsum("i,ij->j", weights, X) / total  # Σᵢ weightᵢ xᵢⱼ, without a temporary as large as X
+    deviations = X - mean
+    variance = np.einsum("i,ij,ij->j", weights, deviations, deviations) / total
+    return mean, np.where(is_constant(X), np.inf, np.sqrt(variance))

@@ -78,4 +78,4 @@ class Shifted(Regressor):
         return self
 
     def predict(self, X: Any) -> Array:
-        return np.asarray(as_numbers(self.model_.predict(X), "The predictions") + self.shift)
+        return as_numbers(self.model_.predict(X), "The predictions") + self.shift

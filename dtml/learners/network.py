@@ -12,8 +12,9 @@ from dtml.base.checks import Array, Seed, as_generator, check_choice, check_coun
 from dtml.base.estimator import Estimator, warn
 from dtml.base.memory import blocks
 from dtml.base.progress import with_progress
-from dtml.learners.logistic import log_softmax, softmax
-from dtml.learners.supervised import PlugInClassifier, Regressor, centre_and_scale
+from dtml.features.preprocessing import centre_and_scale
+from dtml.learners.linear.logistic import log_softmax, softmax
+from dtml.learners.supervised import PlugInClassifier, Regressor
 
 Layers = list[tuple[Array, Array]]  # each layer's weights (inputs, units) and biases (units,)
 
@@ -58,7 +59,7 @@ class _Adam:
         self.square += 0.001 * (gradient**2 - self.square)
         # Both running averages began at 0, and these divisions make up for that.
         mean, square = self.mean / (1 - 0.9**self.steps), self.square / (1 - 0.999**self.steps)
-        return np.asarray(-mean / (np.sqrt(square) + 1e-8))
+        return -mean / (np.sqrt(square) + 1e-8)
 
 
 def _flatten(layers: Layers) -> Array:
@@ -88,7 +89,6 @@ def _random_start(sizes: Sequence[int], rng: np.random.Generator) -> Array:
 
 
 class _Network(Estimator, ABC):
-    _paths = ("epochs",)
     hidden: int | Sequence[int]
     learning_rate: float
     weight_decay: float
@@ -130,7 +130,7 @@ class _Network(Estimator, ABC):
                 history.append(value)
 
         self.history_ = np.array(history)
-        if message := self._path_note("epochs", self.epochs):
+        if message := self._trouble(self.epochs):
             warn(message)
 
     def _check_settings(self, n: int, d: int, n_scores: int) -> None:
@@ -154,7 +154,7 @@ class _Network(Estimator, ABC):
     def converged_(self) -> bool:
         """Whether the objective moved by less than 0.001 over the last ten epochs."""
         last = self.history_[-11:]
-        return len(last) == 11 and np.ptp(last) < 1e-3 and not self._path_note("epochs", self.epochs)
+        return len(last) == 11 and np.ptp(last) < 1e-3 and not self._trouble(self.epochs)
 
     def after(self, epochs: int) -> Self:
         """The fitted network as it was after this many epochs. At 0 it is the random start."""
@@ -185,7 +185,7 @@ class _Network(Estimator, ABC):
         for rows in blocks(len(X), BLOCK // sum(self._sizes[1:])):
             yield forward(layers, X[rows], self._activation)
 
-    def _path_note(self, name: str, epochs: int) -> str:
+    def _trouble(self, epochs: int) -> str:
         history = self.history_[: epochs + 1]
         start, best, end = history[0], history.min(), history[-1]
         advice = f"learning_rate={self.learning_rate:.3g} is too large. Try a tenth of it."
@@ -245,10 +245,6 @@ class MLPClassifier(_Network, PlugInClassifier):
     def predict_proba(self, X: Any) -> Array:
         return softmax(self._scores(X), len(self.classes_))
 
-    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
-        """The probabilities after each number of epochs in `values`."""
-        return np.array([self.after(epochs).predict_proba(X) for epochs in values])
-
 
 class MLPRegressor(_Network, Regressor):
     """Least squares on learned features: minimize Σᵢ (yᵢ − f(xᵢ))² + λ Σ W², with λ = `weight_decay`.
@@ -293,8 +289,4 @@ class MLPRegressor(_Network, Regressor):
         return [*earlier, (self._y_sd * W, self._y_sd * b + self._y_mean)]
 
     def predict(self, X: Any) -> Array:
-        return np.asarray(self._scores(X)[:, 0] * self._y_sd + self._y_mean)
-
-    def _path(self, name: str, values: Sequence[int], X: Any) -> Array:
-        """The predictions after each number of epochs in `values`."""
-        return np.array([self.after(epochs).predict(X) for epochs in values])
+        return self._scores(X)[:, 0] * self._y_sd + self._y_mean

@@ -16,7 +16,6 @@ from dtml.base.checks import (
 )
 from dtml.base.estimator import Estimator
 from dtml.base.outcomes import check_classes
-from dtml.base.rounding import is_constant
 from dtml.decision.judging import loss_for_predictions, own_loss
 from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.matrix import LossMatrix
@@ -68,7 +67,7 @@ class PlugInClassifier(Classifier):
     def predict(self, X: Any) -> Array:
         """The action of least estimated conditional risk for each row. It is one of `actions_`."""
         p = self.predict_proba(X)
-        return np.asarray(self._loss_matrix().decide(p))
+        return self._loss_matrix().decide(p)
 
     @property
     def actions_(self) -> Array:
@@ -92,9 +91,7 @@ class DirectClassifier(Classifier):
 
     def _label(self, scores: Array) -> Array:
         """A tie goes to the first of `classes_`."""
-        return np.asarray(
-            self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
-        )
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
 
     @property
     def actions_(self) -> Array:
@@ -127,7 +124,7 @@ class DirectClassifier(Classifier):
                 )
             if np.ptp(row) > 1e-9 * row.max():
                 raise ValueError(f"{refusal} that the mistakes on {label!r} differ in cost. {remedy}")
-        return np.asarray(regrets[:, 0])
+        return regrets[:, 0]
 
 
 def signed_targets(codes: Array, classes: int) -> Array:
@@ -182,12 +179,3 @@ def regressor_score(model: Any, X: Any, y: Any, sample_weight: Any) -> float:
         mine = weights @ loss(target, prediction)
         scores.append(1 - mine / constant if constant > 0 else float(mine == 0))
     return float(np.mean(scores))
-
-
-def centre_and_scale(X: Array, weights: Array) -> tuple[Array, Array]:
-    """Each column's weighted mean and standard deviation. A constant column is scaled to zeros."""
-    total = weights.sum()
-    mean = np.einsum("i,ij->j", weights, X) / total  # Σᵢ weightᵢ xᵢⱼ, without a temporary as large as X
-    deviations = X - mean
-    variance = np.einsum("i,ij,ij->j", weights, deviations, deviations) / total
-    return mean, np.where(is_constant(X), np.inf, np.sqrt(variance))

@@ -28,7 +28,7 @@ def excess(
     def regret(X: Array) -> Array:
         mine = problem.conditional_risk(X, apply_rule(rule, X.copy()), loss)
         least = problem.conditional_risk(X, problem.bayes_predict(X, loss), loss)
-        return np.asarray(np.maximum(mine - least, 0))
+        return np.maximum(mine - least, 0)
 
     if isinstance(problem, FiniteProblem):
         X, mass = problem.nodes

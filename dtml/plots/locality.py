@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from dtml.learners.kd_tree import KDTree
+from dtml.learners.local.kd_tree import KDTree
 from dtml.plots.style import GREY, INK, WINE, Look, finish, pale
 
 

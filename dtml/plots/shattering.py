@@ -54,7 +54,7 @@ def labellings(ax: Axes, points: Any, lines: Mapping[tuple[bool, ...], Any], **a
 def _some_labellings(n: int) -> Array:
     """A row of n booleans for each."""
     numbers = np.sort(np.random.default_rng(0).choice(2**n, min(2**n, MOST_SHOWN), replace=False))
-    return np.asarray(numbers[:, None] // 2 ** np.arange(n) % 2 == 1)
+    return numbers[:, None] // 2 ** np.arange(n) % 2 == 1
 
 
 def _across_tile(b: float, w: Array) -> Array:
@@ -63,4 +63,4 @@ def _across_tile(b: float, w: Array) -> Array:
     crossed = np.flatnonzero((height > 0) != np.roll(height > 0, -1))
     start, end = crossed, (crossed + 1) % 4
     share = height[start] / (height[start] - height[end])
-    return np.asarray(CORNERS[start] + share[:, None] * (CORNERS[end] - CORNERS[start]))
+    return CORNERS[start] + share[:, None] * (CORNERS[end] - CORNERS[start])

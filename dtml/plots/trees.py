@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from dtml.base.checks import check_count
-from dtml.learners.tree_text import TreeText
 from dtml.plots.style import GREY, INK, Look, action_colours, finish, pale, plain
+from dtml.plots.tree_text import TreeText
 
 LETTER = 0.6  # a typical letter's width, as a share of the font's size
 

@@ -19,7 +19,7 @@ NODES = 2**13
 
 
 def sine(x: Array) -> Array:
-    return np.asarray(np.sin(2 * np.pi * x))
+    return np.sin(2 * np.pi * x)
 
 
 class CurveProblem(Problem):
@@ -81,15 +81,15 @@ class CurveProblem(Problem):
             ]
             return np.concatenate(risks)
         if isinstance(loss, SquaredLoss):
-            return np.asarray(self.sd**2 * (1 + a**2))
+            return self.sd**2 * (1 + a**2)
         if isinstance(loss, ZeroOneLoss):
             t = loss.tolerance / self.sd
-            return np.asarray(1 - noise.below(a + t) + noise.below(a - t))
+            return 1 - noise.below(a + t) + noise.below(a - t)
         too_low = noise.upper_mean(a) - a * (1 - noise.below(a))  # E max(ε − a, 0)
         too_high = too_low + a  # E max(a − ε, 0), since E ε = 0
         if isinstance(loss, PinballLoss):
-            return np.asarray(loss.scale * self.sd * (loss.tau * too_low + (1 - loss.tau) * too_high))
-        return np.asarray(self.sd * (too_low + too_high))
+            return loss.scale * self.sd * (loss.tau * too_low + (1 - loss.tau) * too_high)
+        return self.sd * (too_low + too_high)
 
     def bayes_predict(self, X: Any, loss: Any = None) -> Array:
         loss, noise = self.resolve_loss(loss), self._noise

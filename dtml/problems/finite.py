@@ -40,7 +40,7 @@ class FiniteProblem(DiscreteProblem):
     @property
     def prior(self) -> Array:
         """P(y): what is known before the input is seen."""
-        return np.asarray(self.joint.sum(axis=0))
+        return self.joint.sum(axis=0)
 
     def posterior(self, X: Any) -> Array:
         """P(y | x) for each input in X. An input that never occurs gets the prior."""
@@ -50,7 +50,7 @@ class FiniteProblem(DiscreteProblem):
             check_choice("An input", key, self.inputs)
         joint = self.joint[[row_of[key] for key in keys]]
         joint[joint.sum(axis=1) == 0] = self.prior
-        return np.asarray(joint / joint.sum(axis=1, keepdims=True))
+        return joint / joint.sum(axis=1, keepdims=True)
 
     def _draw(self, n: int, first: np.random.Generator, second: np.random.Generator) -> tuple[Array, Array]:
         cells = first.choice(self.joint.size, size=n, p=self.joint.ravel())

@@ -59,17 +59,17 @@ class GaussianMixtureProblem(DiscreteProblem):
     @property
     def prior(self) -> Array:
         """P(y): what is known before the input is seen."""
-        return np.asarray(self._membership @ self.weights)
+        return self._membership @ self.weights
 
     def joint_density(self, X: Any) -> Array:
         """P(y) p(x | y): a row for each input, and a column for each of `outcomes`."""
-        return np.asarray((self._membership @ np.exp(self._log_components(X))).T)
+        return (self._membership @ np.exp(self._log_components(X))).T
 
     def posterior(self, X: Any) -> Array:
         """P(y | x) by Bayes' theorem: a row for each input, and a column for each of `outcomes`."""
         log = self._log_components(X)
         joint = self._membership @ np.exp(log - log.max(axis=0))  # far from every mean, exp(log) is 0
-        return np.asarray((joint / joint.sum(axis=0)).T)
+        return (joint / joint.sum(axis=0)).T
 
     def _log_components(self, X: Any) -> Array:
         """log(weight · density), with a row for each component."""

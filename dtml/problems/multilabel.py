@@ -48,7 +48,7 @@ class MultiLabelProblem(Problem):
 
     def marginals(self, X: Any) -> Array:
         """ηⱼ(x) = P(yⱼ = 1 | x): a row for each input, and a column for each label."""
-        return np.asarray(np.exp(-np.logaddexp(0, -self._inputs(X) * self.slopes - self.intercepts)))
+        return np.exp(-np.logaddexp(0, -self._inputs(X) * self.slopes - self.intercepts))
 
     def posterior(self, X: Any) -> Array:
         """P(y | x): a row for each input, and a column for each row of `label_vectors(m)`."""
@@ -60,7 +60,7 @@ class MultiLabelProblem(Problem):
             # A shared u has to lie below the η of each label that applies, and above that of each other.
             high = np.minimum(high, np.where(applies, chance, 1))
             low = np.maximum(low, np.where(applies, 0, chance))
-        return np.asarray((1 - self.dependence) * separate + self.dependence * np.maximum(high - low, 0))
+        return (1 - self.dependence) * separate + self.dependence * np.maximum(high - low, 0)
 
     @cached_property
     def nodes(self) -> tuple[Array, Array]:

@@ -40,10 +40,10 @@ class Gaussian(Noise):
         return rng.standard_normal(n)
 
     def density(self, a: Array) -> Array:
-        return np.asarray(np.exp(-0.5 * a**2) / math.sqrt(2 * math.pi))
+        return np.exp(-0.5 * a**2) / math.sqrt(2 * math.pi)
 
     def below(self, a: Array) -> Array:
-        return np.asarray(0.5 * np.vectorize(math.erfc, otypes=[float])(-a / math.sqrt(2)))
+        return 0.5 * np.vectorize(math.erfc, otypes=[float])(-a / math.sqrt(2))
 
     def upper_mean(self, a: Array) -> Array:
         return self.density(a)
@@ -58,19 +58,19 @@ class Skewed(Noise):
         return (rng.standard_gamma(2, n) - 2) / math.sqrt(2)
 
     def _t(self, a: Array) -> Array:
-        return np.asarray(np.maximum(math.sqrt(2) * a + 2, 0))
+        return np.maximum(math.sqrt(2) * a + 2, 0)
 
     def density(self, a: Array) -> Array:
         t = self._t(a)
-        return np.asarray(math.sqrt(2) * t * np.exp(-t))
+        return math.sqrt(2) * t * np.exp(-t)
 
     def below(self, a: Array) -> Array:
         t = self._t(a)
-        return np.asarray(1 - (1 + t) * np.exp(-t))
+        return 1 - (1 + t) * np.exp(-t)
 
     def upper_mean(self, a: Array) -> Array:
         t = self._t(a)
-        return np.asarray(t**2 * np.exp(-t) / math.sqrt(2))
+        return t**2 * np.exp(-t) / math.sqrt(2)
 
 
 class HeavyTailed(Noise):
@@ -80,15 +80,15 @@ class HeavyTailed(Noise):
         return rng.standard_t(5, n) * math.sqrt(3 / 5)
 
     def density(self, a: Array) -> Array:
-        return np.asarray(8 / (3 * math.pi * math.sqrt(3)) / (1 + a**2 / 3) ** 3)
+        return 8 / (3 * math.pi * math.sqrt(3)) / (1 + a**2 / 3) ** 3
 
     def below(self, a: Array) -> Array:
         angle = np.arctan(a / math.sqrt(3))
         cos = np.cos(angle)
-        return np.asarray(0.5 + (angle + np.sin(angle) * (cos + 2 / 3 * cos**3)) / math.pi)
+        return 0.5 + (angle + np.sin(angle) * (cos + 2 / 3 * cos**3)) / math.pi
 
     def upper_mean(self, a: Array) -> Array:
-        return np.asarray((3 + a**2) / 4 * self.density(a))
+        return (3 + a**2) / 4 * self.density(a)
 
 
 NOISES = {"gaussian": Gaussian(), "skewed": Skewed(), "heavy_tailed": HeavyTailed()}

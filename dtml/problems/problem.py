@@ -129,13 +129,13 @@ class DiscreteProblem(Problem):
             losses = loss.matrix.T[loss.action_index(predictions)]
         else:
             losses = loss(self.outcomes, predictions[:, None])
-        return np.asarray(np.einsum("ik,ik->i", p, losses))
+        return np.einsum("ik,ik->i", p, losses)
 
     def bayes_predict(self, X: Any, loss: Any = None) -> Array:
         p, loss = self._posterior_at(X), self.resolve_loss(loss)
         if isinstance(loss, LossMatrix):
-            return np.asarray(loss.decide(p))
-        return np.asarray(loss.minimizer(np.array(self.outcomes, dtype=float), p))
+            return loss.decide(p)
+        return loss.minimizer(np.array(self.outcomes, dtype=float), p)
 
 
 def as_bounds(bounds: Any, d: int, name: str) -> Array:

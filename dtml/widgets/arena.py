@@ -77,7 +77,7 @@ class Arena:
     def _truth(self, y: Array) -> Array:
         if self.outcomes is None:
             return y
-        return np.asarray(np.eye(len(self.outcomes))[positions(y, self.outcomes, "the classes")])
+        return np.eye(len(self.outcomes))[positions(y, self.outcomes, "the classes")]
 
     def regression_risk(self, trial: Trial, part: str, predictions: Array, loss: Any) -> RiskEstimate:
         if part == "test" and self.problem:
@@ -102,4 +102,4 @@ class Arena:
 
     @cached_property
     def _prior(self) -> Array:
-        return np.asarray(self._truth(self._typical_outcomes).mean(axis=0))
+        return self._truth(self._typical_outcomes).mean(axis=0)

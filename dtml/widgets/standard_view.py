@@ -18,9 +18,9 @@ from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.task import data_loss
 from dtml.features.pipeline import last_step
 from dtml.features.preparation import is_prepared, prepared
-from dtml.learners.bagging import BaggingClassifier
 from dtml.learners.deciding import deciding_by, loss_taker
 from dtml.learners.supervised import DirectClassifier, PlugInClassifier
+from dtml.learners.trees.bagging import BaggingClassifier
 from dtml.problems.multilabel import MultiLabelProblem
 from dtml.problems.problem import Problem
 from dtml.widgets.arena import Arena
@@ -154,7 +154,7 @@ class StandardView:
         limits = self._risk_limits(fit, costs, floor, curve)
         draw_risks(right, curve, study.finished, (value, training, test), floor, ylim=limits, **axes)
 
-        self._report(fit, study)
+        self._report(fit, study, value)
         magnitude = int(np.floor(np.log10(0.49 * (limits[1] - limits[0]))))
         digits = f",.{max(0, min(2 - magnitude, 3))}f" if -3 < magnitude < 5 else ".3g"
         line = f"training risk {training:{digits}}  ·  "
@@ -196,13 +196,13 @@ class StandardView:
         top = float(steps[steps >= height][0])
         return low - 0.025 * top, low + top  # a risk of 0 should not hide behind the axis
 
-    def _report(self, fit: Fit, study: Study) -> None:
+    def _report(self, fit: Fit, study: Study, value: Any) -> None:
         """Pass on to the status line what the fit on show has to say."""
         ignored = "This learner has neither predict_proba nor loss, so the costs cannot change its decisions."
         for note in (fit.note, study.note, ignored if self.ignores_costs else ""):
             if note:
                 warnings.warn(note, FitWarning, stacklevel=1)
-        for caught in fit.warnings:
+        for caught in study.warnings_at(value):
             # Another library's advice belongs in the status line too. A numerical fault does not.
             category = FitWarning if issubclass(caught.category, UserWarning) else caught.category
             warnings.warn(str(caught.message), category, stacklevel=1)

@@ -9,12 +9,13 @@ import numpy as np
 
 from dtml.base.checks import Array, listing
 from dtml.base.memory import blocks
-from dtml.base.models import clone, has_path
+from dtml.base.models import clone
 from dtml.decision.judging import own_loss
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule, for_all_classes
 from dtml.evaluation.intervals import RiskEstimate, estimate_mean
+from dtml.evaluation.paths import Path, path_of
 from dtml.learners.deciding import deciding_by
 from dtml.widgets.arena import Arena, Points, Trial
 
@@ -131,6 +132,7 @@ class Study:
         self._stops = list(stops)
         spread = np.unique(np.linspace(0, len(stops) - 1, CURVE_POINTS).round().astype(int))
         self.curve = [stops[i] for i in spread]
+        self._doubtful: set[Any] = set()  # values on a path whose largest fit gave a warning
         self.finished, self.note = False, ""
         self._work = self._fill()
 
@@ -150,6 +152,13 @@ class Study:
             self._fits[value] = self._unfitted(value).train()
         return self._fits[value]
 
+    def warnings_at(self, value: Any) -> list[warnings.WarningMessage]:
+        """A path cannot tell where along it a warning begins, so ask a fit at this very value."""
+        if value in self._doubtful:
+            self._fits[value].warnings = self._unfitted(value).train().warnings
+            self._doubtful.remove(value)
+        return self.fit_at(value).warnings
+
     def refill(self) -> Iterator[None]:
         """Carry on from where the last call was dropped."""
         try:
@@ -161,8 +170,8 @@ class Study:
             raise
 
     def _fill(self) -> Iterator[None]:
-        if self._has_path():
-            yield from self._fill_from_one_fit()
+        if path := self._path():
+            yield from self._fill_from_one_fit(path)
         for value in list(self.curve):
             try:
                 for part in ("train", "test"):
@@ -175,12 +184,12 @@ class Study:
             yield
         self.finished = True
 
-    def _has_path(self) -> bool:
-        if self._axis == "n":  # each size is a sample of its own
-            return False
-        return len(self._stops) <= PATH_POINTS and has_path(self._unfitted(self._stops[-1]).model, self._axis)
+    def _path(self) -> Path | None:
+        if self._axis == "n" or len(self._stops) > PATH_POINTS:  # each size is a sample of its own
+            return None
+        return path_of(self._unfitted(self._stops[-1]).model, self._axis)
 
-    def _fill_from_one_fit(self) -> Iterator[None]:
+    def _fill_from_one_fit(self, path: Path) -> Iterator[None]:
         largest = self.fit_at(self._stops[-1])
         yield
         model = largest.model
@@ -188,11 +197,10 @@ class Study:
         for part, X in largest.trial.inputs.items():
             said = []
             for rows in blocks(len(X), PATH_ROWS):
-                said.append(model._path(self._axis, self._stops, X[rows]))
+                said.append(path(model, self._stops, X[rows]))
                 yield
             for i, fit in enumerate(fits):
                 fit.remember(part, np.concatenate([block[i] for block in said]))
                 yield
-        for value, fit in zip(self._stops, fits, strict=True):
-            fit.note = f"{fit.note} {model._path_note(self._axis, value)}".strip()
+        self._doubtful = set(self._stops) if largest.warnings else set()
         self.curve, self._fits = list(self._stops), dict(zip(self._stops, fits, strict=True))

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import base, metrics, model_selection, pipeline, preprocessing
 
 import dtml
-from dtml.learners.multilabel import MultiLabelClassifier
+from dtml.learners.multilabel.classifiers import MultiLabelClassifier
 
 LEARNERS = [
     kind for name in dtml.__all__ if inspect.isclass(kind := getattr(dtml, name)) and hasattr(kind, "predict")

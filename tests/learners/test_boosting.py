@@ -6,7 +6,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dtml
 from dtml import AdaBoost, FitWarning, GradientBoostingClassifier, GradientBoostingRegressor
-from dtml.learners.trees import TreeRegressor
+from dtml.learners.trees.tree import TreeRegressor
+from tests.paths import along
 
 QUERIES = np.random.default_rng(9).normal(size=(100, 2))
 LOSSES = [dtml.SquaredLoss(), dtml.AbsoluteLoss(), dtml.PinballLoss(0.8)]
@@ -52,7 +53,7 @@ def test_each_stump_and_its_say_minimize_the_exponential_loss(seed):
 @shapes
 @pytest.mark.parametrize("kind", [GradientBoostingClassifier, GradientBoostingRegressor])
 def test_gradient_boosting_is_scikit_learns(kind, shape, monkeypatch):
-    monkeypatch.setattr("dtml.learners.boosting.LONGEST_STEP", np.inf)  # it puts no cap on a step
+    monkeypatch.setattr("dtml.learners.trees.boosting.LONGEST_STEP", np.inf)  # it puts no cap on a step
     (X, y), weights = sample(kind, shape), np.random.default_rng(0).uniform(0.5, 2, 120)
     theirs = getattr(ensemble, kind.__name__)(n_estimators=25, learning_rate=0.3, max_depth=2, random_state=0)
     expected = getattr(theirs.fit(X, y, weights), "predict_proba", theirs.predict)(X)
@@ -123,9 +124,7 @@ def test_one_fit_gives_every_round(kind, shape):
     model, stops = kind(12).fit(X, y), [0, 1, 5, 12]
     stages = list(model.staged_predict(QUERIES))
     assert len(stages) == 12
-    assert model._has_path("n_rounds")
-    assert not model._has_path("max_depth")
-    for rounds, said in zip(stops, model._path("n_rounds", stops, QUERIES), strict=True):
+    for rounds, said in zip(stops, along(model, "n_rounds", stops, QUERIES), strict=True):
         separate = kind(rounds).fit(X, y)
         assert_array_equal(said, getattr(separate, "predict_proba", separate.predict)(QUERIES))
         assert_array_equal(output(model.after(rounds)), output(separate))
@@ -172,8 +171,7 @@ def test_a_perfect_first_stump_stops_it():
         model = AdaBoost().fit(X, y)
     assert len(caught) == 1
     assert model.decision_function(X).tolist() == [-1, -1, 1, 1]
-    assert model._path("n_rounds", [1, 50], X).tolist() == [y, y]
-    assert AdaBoost(1).fit(X, y)._path_note("n_rounds", 1) == ""  # it did all that was asked
+    assert along(model, "n_rounds", [1, 50], X).tolist() == [y, y]
 
 
 def test_a_later_perfect_tree_outvotes_the_others():

@@ -7,7 +7,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dtml
 from dtml import BaggingClassifier, BaggingRegressor, RandomForestClassifier, RandomForestRegressor
-from dtml.learners import forests
+from dtml.learners.trees import forests
+from tests.paths import along
 
 MOONS = dtml.gallery("moons")
 X, Y = MOONS.sample(80)
@@ -58,13 +59,12 @@ def test_large_forests_agree_with_scikit_learn(variant, theirs):
 def test_paths_equal_separate_fits(kind, y, variant, name):
     model, values = kind(4, **variant), [1, 2, 5]
     separate = [output(dtml.clone(model, **{name: value}).fit(X, y)) for value in values]
-    assert model._has_path(name)
-    assert_allclose(dtml.clone(model, **{name: 5}).fit(X, y)._path(name, values, QUERIES), separate)
+    assert_allclose(along(dtml.clone(model, **{name: 5}).fit(X, y), name, values, QUERIES), separate)
 
 
 def test_the_path_of_bagging():
     separate = [output(BaggingClassifier(n_models=m).fit(X, Y)) for m in (1, 3)]
-    assert_allclose(BaggingClassifier(n_models=3).fit(X, Y)._path("n_models", [1, 3], QUERIES), separate)
+    assert_allclose(along(BaggingClassifier(n_models=3).fit(X, Y), "n_models", [1, 3], QUERIES), separate)
 
 
 @every_variant

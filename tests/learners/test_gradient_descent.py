@@ -47,14 +47,14 @@ def test_too_high_a_rate_is_named_with_the_limit(excess):
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.7])
-def test_the_path_equals_separate_fits(rate):
+def test_a_long_history_contains_the_short_ones(rate):
     (X, y), steps = sample((2,)), [1, 7, 5000]
     with warnings.catch_warnings(action="ignore"):
         model = GradientDescentRegressor(rate).fit(X, y)
-    for count, said in zip(steps, model._path("max_iter", steps, X), strict=True):
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            assert_allclose(said, GradientDescentRegressor(rate, count).fit(X, y).predict(X))
-        assert model._path_note("max_iter", count) == "".join(str(w.message) for w in caught)
+    for count in steps:
+        with warnings.catch_warnings(action="ignore"):
+            short = GradientDescentRegressor(rate, count).fit(X, y)
+        assert_allclose(short.history_, model.history_[: count + 1])
 
 
 def test_standardizing_is_advised_only_where_it_has_not_been_done():

@@ -6,7 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from dtml import KDTree, KNNClassifier, KNNRegressor, clone
-from dtml.learners import kd_tree
+from dtml.evaluation.paths import path_of
+from dtml.learners.local import kd_tree
+from tests.paths import along
 
 METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
 
@@ -34,7 +36,7 @@ def test_exact_search_is_brute_force_in_any_order_of_the_rows(seed, metric):
         assert_allclose(getattr(quick, method)(queries), getattr(plain, method)(queries), atol=1e-9)
         ks = range(1, min(k + 1, len(y)))
         assert_allclose(quick.leave_one_out_risk(ks), plain.leave_one_out_risk(ks), atol=1e-9)
-        assert_allclose(quick._path("k", [1, k], queries), plain._path("k", [1, k], queries), atol=1e-9)
+        assert_allclose(along(quick, "k", [1, k], queries), along(plain, "k", [1, k], queries), atol=1e-9)
         assert_allclose(quick.fit(X, y, weights).kneighbors(queries), plain.kneighbors(queries), atol=1e-14)
 
 
@@ -101,7 +103,7 @@ def test_blocks_far_off_points_pickling_and_a_shared_tree(monkeypatch):
 
 
 def test_one_search_serves_every_k_only_if_it_is_exact():
-    assert [KNNClassifier(search=KDTree(epsilon))._has_path("k") for epsilon in (0, 1)] == [True, False]
+    assert [bool(path_of(KNNClassifier(search=KDTree(epsilon)), "k")) for epsilon in (0, 1)] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from sklearn.neighbors import KernelDensity
 
 import dtml
 from dtml import KernelDensityClassifier
+from tests.paths import along
 
 THREE = dtml.gallery("three_classes")
 QUERIES = THREE.sample(1500, 9)[0]  # more than one block
@@ -48,9 +49,8 @@ def test_label_names_and_a_unit_shared_with_the_bandwidth_do_not_matter(seed):
 def test_the_path_equals_separate_fits():
     (X, y), values = THREE.sample(90), [0.01, 0.3, 4]
     model = KernelDensityClassifier(4).fit(X, y)
-    assert model._has_path("bandwidth")
     separate = [KernelDensityClassifier(value).fit(X, y).predict_proba(QUERIES) for value in values]
-    assert_allclose(model._path("bandwidth", values, QUERIES), separate)
+    assert_allclose(along(model, "bandwidth", values, QUERIES), separate)
 
 
 def test_memory_is_bounded():

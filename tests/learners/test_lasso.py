@@ -5,7 +5,8 @@ from sklearn import linear_model
 
 import dtml
 from dtml import Lasso
-from dtml.learners import lasso
+from dtml.learners.linear import lasso
+from tests.paths import along
 
 
 def correlated(seed, n=40, d=8):
@@ -71,7 +72,7 @@ def test_the_path_equals_separate_fits():
     model, fits = Lasso(50).fit(X, y), [Lasso(lam).fit(X, y) for lam in lams]
     before = model.predict(X)
     assert_allclose(model.coef_path(lams), [fit.coef_ for fit in fits], atol=1e-10)
-    assert_allclose(model._path("lam", lams, X), [fit.predict(X) for fit in fits])
+    assert_allclose(along(model, "lam", lams, X), [fit.predict(X) for fit in fits])
     assert_allclose(model.predict(X), before)
 
 

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn import linear_model
 
 from dtml import LinearRegression, Ridge
+from tests.paths import along
 
 
 @pytest.mark.parametrize("outputs", [(), (1,), (3,)])
@@ -57,9 +58,8 @@ def test_the_ridge_path_equals_separate_fits(outputs):
     rng = np.random.default_rng(0)
     X, y, lams = rng.normal(size=(30, 4)), rng.normal(size=(30, *outputs)), [0, 0.1, 50]
     model, fits = Ridge(7).fit(X, y), [Ridge(lam).fit(X, y) for lam in lams]
-    assert model._has_path("lam")
     assert_allclose(model.coef_path(lams), [fit.coef_ for fit in fits], strict=True)
-    assert_allclose(model._path("lam", lams, X), [fit.predict(X) for fit in fits], strict=True)
+    assert_allclose(along(model, "lam", lams, X), [fit.predict(X) for fit in fits], strict=True)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -21,9 +21,9 @@ def hinge_objective(model, X, y, lam):
 
 
 @pytest.mark.parametrize("shape", ["blobs", "three_classes"])
-def test_least_squares_against_scikit_learn_and_its_path(shape):
+def test_least_squares_against_scikit_learn(shape):
     (X, y), weights, lams = dtml.gallery(shape).sample(60), np.linspace(1, 2, 60), [0, 30, 1e4]
-    path = LeastSquaresClassifier(5).fit(X, y, weights)._path("lam", lams, X)
+    path = [LeastSquaresClassifier(lam).fit(X, y, weights).predict(X) for lam in lams]
     for lam, said in zip(lams, path, strict=True):
         ours, theirs = LeastSquaresClassifier(lam), linear_model.RidgeClassifier(lam)
         assert_allclose(*(m.fit(X, y, weights).decision_function(X) for m in (ours, theirs)), strict=True)

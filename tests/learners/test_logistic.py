@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn import linear_model
 
 from dtml import FitWarning, LogisticRegression, gallery, load
-from dtml.learners.logistic import _Objective
+from dtml.learners.linear.logistic import _Objective
 
 
 @pytest.mark.parametrize("shape", ["blobs", "three_classes"])

@@ -6,7 +6,9 @@ from numpy.testing import assert_allclose
 from sklearn import neighbors
 
 from dtml import FitWarning, KNNClassifier, KNNRegressor, LossMatrix, PinballLoss, clone
-from dtml.learners import distances, shortlists
+from dtml.features import distances
+from dtml.learners.local import shortlists
+from tests.paths import along
 
 RNG = np.random.default_rng(0)
 X, QUERIES, LABELS, TARGETS = (
@@ -116,7 +118,7 @@ def output(model, queries):
 def test_all_k_from_one_sort_equals_one_fit_per_k(model, d, ties, ks):
     *data, queries = sample(model, d, ties=ties)
     separate = [output(clone(model, k=k).fit(*data), queries) for k in ks]
-    assert_allclose(clone(model).fit(*data)._path("k", ks, queries), separate, atol=1e-12)
+    assert_allclose(along(clone(model).fit(*data), "k", ks, queries), separate, atol=1e-12)
 
 
 @every_model

@@ -8,6 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 import dtml
 from dtml import FitWarning, MLPClassifier, MLPRegressor
+from tests.paths import along
 
 QUERIES = np.random.default_rng(9).normal(size=(50, 2))
 both = pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
@@ -90,9 +91,7 @@ def test_layers_and_activations_rebuild_the_prediction(kind):
 def test_one_fit_gives_every_epoch(kind):
     X, y = sample(kind)
     model, stops = kind(epochs=60).fit(X, y), [0, 1, 17, 60]
-    assert model._has_path("epochs")
-    assert not model._has_path("hidden")
-    for epochs, said in zip(stops, model._path("epochs", stops, QUERIES), strict=True):
+    for epochs, said in zip(stops, along(model, "epochs", stops, QUERIES), strict=True):
         separate = kind(epochs=epochs).fit(X, y)
         assert_array_equal(said, output(separate))
         assert_array_equal(model.after(epochs).history_, separate.history_)
@@ -143,9 +142,9 @@ def test_the_units_of_y_and_constant_columns():
 def test_a_huge_learning_rate_gets_one_clear_message_and_no_nan(kind, activation, rate):
     with pytest.warns(FitWarning, match="learning_rate=.* is too large") as caught:
         model = kind([8, 8], rate, epochs=50, activation=activation).fit(*sample(kind))
-    assert [str(warning.message) for warning in caught] == [model._path_note("epochs", 50)]
+    assert len(caught) == 1
     assert not model.converged_
-    assert np.isfinite(model._path("epochs", [0, 1, 50], 100 * QUERIES)).all()
+    assert np.isfinite(along(model, "epochs", [0, 1, 50], 100 * QUERIES)).all()
     assert np.isfinite(model.history_).all()
 
 

@@ -5,7 +5,7 @@ from sklearn import linear_model
 
 import dtml
 from dtml import FitWarning, Perceptron
-from dtml.learners import perceptron
+from dtml.learners.linear import perceptron
 
 
 def separable(seed, gap=0.2):

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 import dtml
 from dtml import SVM, FitWarning
-from dtml.learners import svm
+from dtml.learners.kernel import svm
 
 QUERIES = np.random.default_rng(9).normal(size=(200, 2))
 

@@ -9,7 +9,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtml
 from dtml import TreeClassifier, TreeRegressor, tree_rules
-from dtml.learners import cuts
+from dtml.learners.trees import cuts
+from tests.paths import along
 
 IMPURITY = {
     "gini": lambda y, w: 1 - ((np.bincount(y, w) / w.sum()) ** 2).sum(),
@@ -98,7 +99,7 @@ def test_what_must_not_matter(criterion, seed, monkeypatch):
 def test_all_depths_from_one_fit(model):
     (X, y, w), depths = sample(0), [0, 1, 3, 5, 40]
     separate = [output(dtml.clone(model, max_depth=depth).fit(X, y, w), X + 0.25) for depth in depths]
-    assert_array_equal(model.fit(X, y, w)._path("max_depth", depths, X + 0.25), separate)
+    assert_array_equal(along(model.fit(X, y, w), "max_depth", depths, X + 0.25), separate)
 
 
 @pytest.mark.parametrize("loss", [dtml.SquaredLoss(), dtml.AbsoluteLoss(), dtml.PinballLoss(0.8)])

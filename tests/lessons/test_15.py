@@ -110,4 +110,4 @@ def test_the_biopsies(lesson):
 def test_what_it_says_of_the_source(lesson):
     for name in ("solve_dual", "limits_on_b", "solve_primal"):
         lesson.says(name)
-        assert callable(getattr(dtml.learners.svm, name))
+        assert callable(getattr(dtml.learners.kernel.svm, name))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import dtml
+from tests.paths import along
 
 
 def test_feeble_stumps_make_a_good_vote(lesson):
@@ -119,7 +120,7 @@ def test_short_steps_give_better_probabilities(lesson, seed):
     lesson.says("Every rate overfits in the end", "The error rates hardly differ", "most $q$ close to 0 or 1")
     models = [dtml.GradientBoostingClassifier(200, rate).fit(*v.xor.sample(200, seed)) for rate in v.rates]
     losses = np.array(
-        [[v.logistic_loss(p) for p in model._path("n_rounds", v.lengths, v.X_new)] for model in models]
+        [[v.logistic_loss(p) for p in along(model, "n_rounds", v.lengths, v.X_new)] for model in models]
     )
     least, when = losses.min(axis=1), losses.argmin(axis=1)
     assert max(least[:2]) < least[2] - 0.02

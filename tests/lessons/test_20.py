@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, optimize, stats
 
 import dtml
+from tests.paths import along
 
 
 def test_a_penalty_rescues_the_polynomial(lesson):
@@ -31,9 +32,9 @@ def test_on_other_samples_too_and_training_risk_only_rises(lesson, seed):
     X, y = v.sine.sample(10, seed)
     grid = v.sine.nodes[0][::16]
     ridge = dtml.Ridge().fit(v.powers(X), y)
-    true = ((ridge._path("lam", lams, v.powers(grid)) - v.sine.mean(grid)) ** 2).mean(axis=1) + 0.09
+    true = ((along(ridge, "lam", lams, v.powers(grid)) - v.sine.mean(grid)) ** 2).mean(axis=1) + 0.09
     assert true.min() < 0.35 < min(true[0] / 10, true[-1])
-    training = ((ridge._path("lam", lams, v.powers(X)) - y) ** 2).mean(axis=1)
+    training = ((along(ridge, "lam", lams, v.powers(X)) - y) ** 2).mean(axis=1)
     assert (np.diff(training) > -1e-9).all()
     assert (np.diff(np.linalg.norm(ridge.coef_path(lams), axis=1)) < 0).all()
 

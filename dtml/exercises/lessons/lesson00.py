@@ -4,7 +4,7 @@ import numpy as np
 
 from dtml.exercises.exercise import Exercise
 from dtml.exercises.judges import Function, Learner, Value
-from dtml.learners.neighbors import KNNClassifier
+from dtml.learners.local.neighbors import KNNClassifier
 from dtml.problems.shapes import gallery
 
 MOONS = gallery("moons")

@@ -18,7 +18,7 @@ def sign_of(feature: Callable[[Array], Array]) -> Callable[[Array], Array]:
 
 
 def squared_distances(x: Array, X: Array) -> Array:
-    return np.asarray(((X - x) ** 2).sum(axis=1))
+    return ((X - x) ** 2).sum(axis=1)
 
 
 EXERCISES = {

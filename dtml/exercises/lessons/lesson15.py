@@ -10,7 +10,7 @@ POINTS, SIGNS = np.array([[2.0, 1.0], [0.5, 0.5], [1.0, -1.0], [-2.0, 0.0]]), np
 
 
 def shortfall(w: Array, b: float, X: Array, y: Array) -> Array:
-    return np.asarray(1 - y * (X @ w + b))
+    return 1 - y * (X @ w + b)
 
 
 def total_slack(w: Array, b: float, X: Array, y: Array) -> float:

@@ -14,7 +14,7 @@ CASES = [
 
 
 def losses(y: Array, fold: Array) -> Array:
-    return np.asarray((y - [y[fold != k].mean() for k in fold]) ** 2)
+    return (y - [y[fold != k].mean() for k in fold]) ** 2
 
 
 EXERCISES = {

@@ -16,7 +16,7 @@ COINS = [
 
 def joint(thetas: Array, prior: Array | float, heads: int, tails: int) -> Array:
     """Prior times likelihood, for each θ."""
-    return np.asarray(prior * thetas**heads * (1 - thetas) ** tails)
+    return prior * thetas**heads * (1 - thetas) ** tails
 
 
 EXERCISES = {

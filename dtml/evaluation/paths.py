@@ -1,0 +1,106 @@
+"""Where the fit at a parameter's largest value contains the fits at all smaller ones, as with k or depth.
+
+A search or a slider then needs one fit for the whole path. The learners know nothing of this, and one that
+is not listed in `PATHS` is simply fitted once for each value.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from dtml.base.checks import Array, check_number
+from dtml.learners.generative.bayes_theorem import normalized
+from dtml.learners.generative.kernel_density import KernelDensityClassifier
+from dtml.learners.linear.lasso import Lasso
+from dtml.learners.linear.least_squares import Ridge
+from dtml.learners.local.neighbors import KNNClassifier, KNNRegressor
+from dtml.learners.network import MLPClassifier, MLPRegressor
+from dtml.learners.supervised import PlugInClassifier
+from dtml.learners.trees.bagging import BaggingClassifier, BaggingRegressor
+from dtml.learners.trees.boosting import AdaBoost, GradientBoostingClassifier, GradientBoostingRegressor
+from dtml.learners.trees.forests import RandomForestClassifier, RandomForestRegressor
+from dtml.learners.trees.tree import TreeClassifier, TreeRegressor, values_by_depth
+
+# For a fitted model, some values and X: at each value, `predict_proba` if there is one, or else `predict`.
+Path = Callable[[Any, Sequence[Any], Any], Array]
+
+
+def path_of(model: Any, name: str) -> Path | None:
+    """By the exact class, since a subclass may predict in some other way."""
+    if isinstance(model, KNNClassifier | KNNRegressor) and model.search and model.search.epsilon:
+        return None  # what an approximate search overlooks depends on k
+    return PATHS.get((type(model), name))
+
+
+def _every_k(model: Any, values: Sequence[int], X: Any) -> Array:
+    ks = [min(k, len(model.X_)) for k in values]
+    blocks = model._candidates(model._new_features(X), max(ks))
+    answers = np.concatenate([model._every_k(index, distances, ks) for index, distances in blocks], axis=1)
+    return answers[..., 0] if isinstance(model, KNNRegressor) else answers
+
+
+def _every_bandwidth(model: Any, values: Sequence[float], X: Any) -> Array:
+    bandwidths = [check_number("bandwidth", value, 0, strict=True) for value in values]
+    return normalized(model._with_prior(model._at_bandwidths(bandwidths, model._new_features(X))))
+
+
+def _every_lam(model: Ridge | Lasso, lams: Sequence[float], X: Any) -> Array:
+    centred = model._new_features(X) - model._x_mean
+    return np.array([centred @ w.T + model._y_mean for w in model.coef_path(lams)])
+
+
+def _every_epoch(model: Any, epochs: Sequence[int], X: Any) -> Array:
+    earlier = (model.after(epoch) for epoch in epochs)
+    return np.array(
+        [m.predict_proba(X) if isinstance(m, PlugInClassifier) else m.predict(X) for m in earlier]
+    )
+
+
+def _every_depth(model: Any, depths: Sequence[int], X: Any) -> Array:
+    return values_by_depth(model.tree_, depths, model._new_features(X))
+
+
+def _every_forest_depth(model: Any, depths: Sequence[int], X: Any) -> Array:
+    X = np.asfortranarray(model._new_features(X))
+    each = (values_by_depth(tree, depths, model._rotated(X, t)) for t, tree in enumerate(model.trees_))
+    return np.divide(sum(each), len(model.trees_))
+
+
+def _every_size(model: Any, sizes: Sequence[int], X: Any) -> Array:
+    total: Any = 0
+    means = {}
+    for m, answers in enumerate(islice(model._opinions(model._new_features(X)), max(sizes)), start=1):
+        total = total + answers
+        if m in sizes:
+            means[m] = model._estimate(total / m)
+    return np.array([means[m] for m in sizes])
+
+
+def _every_round(model: Any, rounds: Sequence[int], X: Any) -> Array:
+    stops = [min(m, len(model._trees)) for m in rounds]
+    answers = {m: model._read(scores) for m, scores in enumerate(model._staged_scores(X)) if m in stops}
+    return np.array([answers[m] for m in stops])
+
+
+PATHS: dict[tuple[type, str], Path] = {
+    (KNNClassifier, "k"): _every_k,
+    (KNNRegressor, "k"): _every_k,
+    (KernelDensityClassifier, "bandwidth"): _every_bandwidth,
+    (Ridge, "lam"): _every_lam,
+    (Lasso, "lam"): _every_lam,
+    (MLPClassifier, "epochs"): _every_epoch,
+    (MLPRegressor, "epochs"): _every_epoch,
+    (TreeClassifier, "max_depth"): _every_depth,
+    (TreeRegressor, "max_depth"): _every_depth,
+    (RandomForestClassifier, "max_depth"): _every_forest_depth,
+    (RandomForestRegressor, "max_depth"): _every_forest_depth,
+    (RandomForestClassifier, "n_trees"): _every_size,
+    (RandomForestRegressor, "n_trees"): _every_size,
+    (BaggingClassifier, "n_models"): _every_size,
+    (BaggingRegressor, "n_models"): _every_size,
+    (AdaBoost, "n_rounds"): _every_round,
+    (GradientBoostingClassifier, "n_rounds"): _every_round,
+    (GradientBoostingRegressor, "n_rounds"): _every_round,
+}

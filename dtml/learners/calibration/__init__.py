@@ -1,0 +1,1 @@
+"""Probabilities from another learner's scores."""

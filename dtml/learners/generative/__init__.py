@@ -1,0 +1,1 @@
+"""Model p(x | y), and turn it round by Bayes' theorem."""

@@ -1,0 +1,1 @@
+"""Linear learners in a kernel's feature space."""

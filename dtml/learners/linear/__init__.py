@@ -1,0 +1,1 @@
+"""A score w·x + b, fitted under one loss or another."""

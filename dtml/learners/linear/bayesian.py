@@ -1,0 +1,137 @@
+"""Bayesian linear regression: keep every w, weigh each by its posterior, and decide under the average."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
+from dtml.base.estimator import warn
+from dtml.base.memory import MOST_FLOATS
+from dtml.decision.custom import CustomLoss
+from dtml.decision.losses import as_regression_loss
+from dtml.decision.regression import PinballLoss
+from dtml.features.preprocessing import centre_and_scale
+from dtml.learners.linear.least_squares import trimmed_svd
+from dtml.learners.supervised import Regressor
+
+
+class BayesianLinearRegression(Regressor):
+    """y = w·x + b + noise, with noise ~ N(0, σ²), a prior N(0, τ²) on each weight, and a flat prior on b.
+
+    The posterior is Gaussian. Its mean (`coef_`, `intercept_`) is Ridge's fit with λ = σ²/τ², and the
+    weights' covariance is Σ = σ²(AᵀA + λI)⁻¹, where A is X less its mean x̄. A new outcome has the
+    predictive distribution
+
+        N(w·x + b,  σ² + σ²/n + (x − x̄)ᵀΣ(x − x̄)),
+
+    and `predict` is the Bayes action under it. `loss` is read when predicting, so a new one needs no new fit.
+
+    `log_evidence_` is ln p(y | X), with w and b integrated out. The flat prior uses up one example: this is
+    the density of the other outcomes, given any one. τ is `prior_sd`, and σ is `noise_sd`. One that is None
+    gets the value of greatest evidence, which is then treated as known; see `prior_sd_` and `noise_sd_`.
+
+    The prior depends on the units of the features, so standardize them first. A weight counts as that many
+    copies of its row. scikit-learn's BayesianRidge has alpha_ = 1/σ² and lambda_ = 1/τ².
+    """
+
+    def __init__(
+        self, prior_sd: float | None = None, noise_sd: float | None = None, loss: Any = "squared"
+    ) -> None:
+        self.prior_sd = prior_sd
+        self.noise_sd = noise_sd
+        self.loss = loss
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        as_regression_loss(self.loss)
+        prior, noise = _variance("prior_sd", self.prior_sd), _variance("noise_sd", self.noise_sd)
+        X, y, weights = self._fit_sample(X, y, sample_weight)
+        n = self._n = weights.sum()
+        if noise is None and n < 2:
+            del self.n_features_in_  # a failed fit must not look fitted
+            raise ValueError(
+                f"Estimating the noise takes two examples at least, but these count as {n:g}. "
+                "Give noise_sd, or more examples. A weight counts as that many copies of its row."
+            )
+
+        # Centring removes b. With A = U diag(d) Vᵀ, the posterior is independent along the columns of V.
+        self._x_mean, scale = centre_and_scale(X, weights)
+        self._y_mean, root = np.average(y, weights=weights), np.sqrt(weights)
+        U, d, self._V = trimmed_svd(root[:, None] * (X - self._x_mean) * np.isfinite(scale))
+        target = root * (y - self._y_mean)
+        along = target @ U
+        rounding = n * (np.finfo(float).eps * (np.abs(y).max() or 1)) ** 2  # keeps an exact fit's σ above 0
+        unexplained = np.sum((target - U @ along) ** 2) + rounding
+
+        def noise_and_evidence(lam: Array) -> tuple[Array, Array]:
+            """σ² and ln p(y | X), for each λ."""
+            stretch = 1 + d**2 / lam[:, None]  # by how much the prior widens y's variance along each of U
+            misfit = unexplained + (along**2 / stretch).sum(axis=1)  # the least value of Ridge's objective
+            variance = np.full(len(lam), noise) if noise else lam * prior if prior else misfit / (n - 1)
+            width = (n - 1) * np.log(2 * np.pi * variance) + np.log(n) + np.log(stretch).sum(axis=1)
+            return variance, -(misfit / variance + width) / 2
+
+        if noise and prior:
+            lam = noise / prior
+        else:  # search around the λ at which the penalty starts to matter, or at which σ is y's spread
+            middle = (target @ target + rounding) / n / prior if prior else d[0] ** 2 if len(d) else 1.0
+            lam = _greatest(lambda lams: noise_and_evidence(lams)[1], middle)
+        if noise is None and len(d) >= max(len(y) - 1, 1) and lam < 1e-6 * d[-1] ** 2:
+            message = "These features can fit any outcomes exactly, and the evidence took the noise to be 0."
+            warn(f"{message} Give noise_sd, or more examples.")
+
+        (variance,), (self.log_evidence_,) = noise_and_evidence(np.array([lam]))
+        self.noise_sd_, self.prior_sd_ = np.sqrt(variance), np.sqrt(variance / lam)
+        self.coef_ = self._V @ (along * d / (d**2 + lam))
+        self.intercept_ = self._y_mean - self.coef_ @ self._x_mean
+        self._sd_along = np.sqrt(variance / (d**2 + lam))
+        return self
+
+    def predictive(self, X: Any) -> tuple[Array, Array]:
+        """The mean and the standard deviation of a new outcome at each row, noise included."""
+        mean, root = self._posterior_at(X)
+        return mean, np.sqrt(self.noise_sd_**2 + (root**2).sum(axis=1))
+
+    def predict(self, X: Any) -> Array:
+        """The Bayes action under `predictive`. A Gaussian's mean is also its median and its mode."""
+        loss = as_regression_loss(self.loss)
+        if isinstance(loss, CustomLoss):
+            (mean, sd), z = self.predictive(X), np.linspace(-5, 5, 101)
+            return loss.minimizer(mean[:, None] + sd[:, None] * z, np.exp(-(z**2) / 2))
+        if not isinstance(loss, PinballLoss):
+            return (self._new_features(X) - self._x_mean) @ self.coef_ + self._y_mean
+        from statistics import NormalDist  # slow to import
+
+        mean, sd = self.predictive(X)
+        return mean + sd * NormalDist().inv_cdf(loss.tau)
+
+    def posterior_curves(self, X: Any, count: int = 10, random_state: Seed = 0) -> Array:
+        """w·x + b at each row, for `count` draws of w and b from the posterior: shape (count, n)."""
+        mean, root = self._posterior_at(X)
+        if check_count("count", count) * max(root.shape) > MOST_FLOATS:
+            raise ValueError(f"{count:,} curves at {len(mean):,} rows need more than 2 GB. Lower count.")
+        return mean + as_generator(random_state).normal(size=(count, root.shape[1])) @ root.T
+
+    def _posterior_at(self, X: Any) -> tuple[Array, Array]:
+        """m and R such that w·x + b at these rows is m + Rz, for independent standard Gaussians z."""
+        centred = self._new_features(X) - self._x_mean
+        along = centred @ self._V
+        parts = [np.full(len(centred), self.noise_sd_ / np.sqrt(self._n)), along * self._sd_along]
+        if along.shape != centred.shape:  # where the sample never varied, the posterior is the prior
+            parts.append((centred - along @ self._V.T) * self.prior_sd_)
+        return centred @ self.coef_ + self._y_mean, np.column_stack(parts)
+
+
+def _variance(name: str, sd: Any) -> float | None:
+    if sd is None:
+        return None
+    check_number(f"{name}, if it is not None,", sd, 0, strict=True)
+    return check_number(name, sd, 1e-50, 1e50) ** 2  # beyond these, squares and their ratios overflow
+
+
+def _greatest(function: Callable[[Array], Array], middle: float) -> float:
+    """Where a function peaks, within a factor of 10³⁰ of `middle`. It may have several peaks, so scan."""
+    for reach in 30 / 100.0 ** np.arange(4):
+        places = middle * np.logspace(-reach, reach, 201)
+        middle = places[np.argmax(function(places))]
+    return float(middle)

@@ -1,0 +1,74 @@
+"""Least squares by gradient descent, with every step kept."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from dtml.base.checks import check_count, check_number
+from dtml.base.estimator import warn
+from dtml.base.progress import with_progress
+from dtml.learners.linear.least_squares import LinearRegressor
+
+MOST_NUMBERS = 25_000_000  # in the history: 200 MB
+FLAT = 1e-8  # a gradient this small, for the sizes of x and y, counts as zero
+BLOWN_UP = 1e6  # times the starting risk
+
+
+class GradientDescentRegressor(LinearRegressor):
+    """Minimize the mean of (yᵢ − w·xᵢ − b)², by stepping against its gradient from w = 0 and b = 0.
+
+    `history_[t]` is (b, w₁, …, w_d) after t steps, with a row for each output if y has several, and
+    `risks_[t]` is the training risk there. The features are used as they are, so standardize them first.
+    If the steps are too long and the risk blows up, the fit stops and warns.
+    """
+
+    def __init__(self, learning_rate: float = 0.1, max_iter: int = 10_000, progress: bool = False) -> None:
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        rate = check_number("learning_rate", self.learning_rate, 0, 1e12, strict=True)
+        max_iter = check_count("max_iter", self.max_iter)
+        X, y, weights = self._fit_sample(X, y, sample_weight, several_outputs=True)
+        A, share = np.column_stack([np.ones(len(X)), X]), weights / weights.sum()
+        w = np.zeros((*y.shape[1:], A.shape[1]))
+        _check_room(max_iter, w.size)
+        flat = FLAT * np.sqrt(np.multiply.outer(share @ y**2, share @ A**2))
+
+        history, risks = [], []
+        for _ in with_progress(range(max_iter + 1), self.progress, "steps"):
+            error = w @ A.T - y.T
+            history.append(w)
+            risks.append((share * error**2).sum())
+            gradient = 2 * (share * error) @ A
+            self.converged_ = bool((np.abs(gradient) <= flat).all())
+            if self.converged_ or risks[-1] > BLOWN_UP * risks[0]:
+                break
+            w = w - rate * gradient
+
+        self.history_, self.risks_, self.n_iter_ = np.array(history), np.array(risks), len(history) - 1
+        self.intercept_, self.coef_ = history[-1].T[0], history[-1][..., 1:]
+        # With a stable rate the risk falls at every step, so any rise shows that the rate is too high.
+        self._rises = np.append(False, np.diff(risks) > 1e-9 * risks[0]).cumsum() > 0
+        self._limit = 1 / np.linalg.norm(np.sqrt(share)[:, None] * A, 2) ** 2 if self._rises[-1] else None
+        self._standardized = np.allclose(share @ X, 0, atol=0.1) and np.allclose(share @ X**2, 1, atol=0.2)
+        if not self.converged_:
+            warn(self._trouble(max_iter))
+        return self
+
+    def _trouble(self, steps: int) -> str:
+        if self._rises[min(steps, self.n_iter_)]:
+            return f"The steps diverge. Lower learning_rate below {self._limit:.3g}."
+        if self.converged_ and steps >= self.n_iter_:
+            return ""
+        remedy = "more steps" if self._standardized else "more steps, or standardized features"
+        return f"The weights were still moving at step {steps}. They need {remedy}."
+
+
+def _check_room(steps: int, weights: int) -> None:
+    if steps * weights > MOST_NUMBERS:
+        raise ValueError(
+            f"The history of {steps:,} steps of {weights:,} weights would not fit in 200 MB. "
+            f"Lower max_iter to {MOST_NUMBERS // weights:,}, or use LinearRegression."
+        )

@@ -1,0 +1,144 @@
+"""Logistic and multinomial regression, by Newton's method."""
+
+from itertools import combinations_with_replacement
+from typing import Any, Self
+
+import numpy as np
+
+from dtml.base.checks import Array, check_count, check_number
+from dtml.base.estimator import warn
+from dtml.features.preprocessing import centre_and_scale
+from dtml.learners.supervised import PlugInClassifier
+
+MOST_PARAMETERS = 5000  # Newton's method holds a square matrix of this size: 200 MB
+
+
+class LogisticRegression(PlugInClassifier):
+    """Minimize −Σᵢ log P(yᵢ | xᵢ) + λ‖w‖², where P(k | x) is proportional to exp(wₖ·x + bₖ).
+
+    With two classes the first one's score is fixed at 0, so P(second | x) = 1 / (1 + exp(−w·x − b)), and
+    `coef_` has one row. With more it has a row per class. `lam=0` is plain maximum likelihood.
+    scikit-learn's C is 1 / (2 · lam).
+    """
+
+    def __init__(self, lam: float = 1, loss: Any = None, max_iter: int = 100) -> None:
+        self.lam = lam
+        self.loss = loss
+        self.max_iter = max_iter
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        lam, max_iter = check_number("lam", self.lam, 0), check_count("max_iter", self.max_iter)
+        X, codes, weights = self._fit_sample(X, y, sample_weight)
+
+        # Work in standardized units, with a column of ones for the intercept, which is not penalized.
+        mean, scale = centre_and_scale(X, weights)
+        A = np.ones((len(X), len(mean) + 1), order="F")  # stored by columns, which is how it is read
+        A[:, :-1] = (X - mean) / scale
+        objective = _Objective(A, codes, weights, penalty=np.append(lam / scale**2, 0))
+
+        W, self.n_iter_, trouble = _newton(objective, max_iter)
+
+        self.coef_ = W[:, :-1] / scale
+        self.intercept_ = W[:, -1] - self.coef_ @ mean
+        self.converged_ = not trouble
+        if trouble:
+            warn(trouble)
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """The log-odds of the second class, shape (n,); with more classes, every score, (n, classes)."""
+        return self._flat_if_binary(self._scores(X))
+
+    def predict_proba(self, X: Any) -> Array:
+        return softmax(self._scores(X), len(self.classes_))
+
+    def _scores(self, X: Any) -> Array:
+        return self._new_features(X) @ self.coef_.T + self.intercept_
+
+
+def softmax(scores: Array, classes: int) -> Array:
+    """P(k | x) from scores, with a row per example."""
+    if classes == 2:
+        with np.errstate(over="ignore", divide="ignore"):  # odds of 0 and ∞ give the right answers
+            odds = np.exp(scores[:, 0])
+            return np.array([1 / (1 + odds), 1 / (1 + 1 / odds)]).T
+    p = np.ascontiguousarray(scores.T)  # numpy reduces a few long rows far faster than many short ones
+    p = np.exp(p - p.max(axis=0))
+    return (p / p.sum(axis=0)).T
+
+
+def log_softmax(scores: Array, classes: int) -> Array:
+    """log P(k | x) from scores, with a row per class and a column per example."""
+    if classes == 2:
+        scores = np.vstack([np.zeros_like(scores), scores])
+    scores = scores - scores.max(axis=0)  # so that exp cannot overflow
+    return scores - np.log(np.exp(scores).sum(axis=0))
+
+
+class _Objective:
+    """The penalized negative log-likelihood, as a function of W, which has a row per fitted score."""
+
+    def __init__(self, A: Array, codes: Array, weights: Array, penalty: Array) -> None:
+        self.A, self.weights, self.penalty = A, weights, penalty
+        self.classes = int(codes.max()) + 1
+        self.observed = weights * (np.arange(self.classes)[:, None] == codes)  # a row per class
+        self.fitted = np.arange(1 if self.classes == 2 else 0, self.classes)
+        self.shape = (len(self.fitted), A.shape[1])
+        if np.prod(self.shape) > MOST_PARAMETERS:
+            raise ValueError(
+                f"{self.classes} classes and {A.shape[1] - 1} features make {np.prod(self.shape):,} "
+                f"parameters, and the limit is {MOST_PARAMETERS:,}. Use fewer features or classes."
+            )
+
+    def value(self, W: Array) -> float:
+        log_p = log_softmax(W @ self.A.T, self.classes)
+        return float(-(self.observed * log_p).sum() + (self.penalty * W**2).sum())
+
+    def derivatives(self, W: Array) -> tuple[Array, Array]:
+        """The gradient and the Hessian, with respect to W laid out as one vector."""
+        A, (rows, d) = self.A, W.shape
+        p = softmax((W @ A.T).T, self.classes).T[self.fitted]
+        gradient = (self.weights * p - self.observed[self.fitted]) @ A + 2 * self.penalty * W
+
+        # Block (j, k) is Σᵢ pⱼ([j = k] − pₖ) aᵢaᵢᵀ. Written as ±BᵀB, it takes numpy half the work.
+        hessian = np.empty((rows, d, rows, d))
+        for j, k in combinations_with_replacement(range(rows), 2):
+            B = A * np.sqrt(self.weights * p[j] * (1 - p[k] if j == k else p[k]))[:, None]
+            hessian[j, :, k] = hessian[k, :, j] = (
+                B.T @ B + np.diag(2 * self.penalty) if j == k else -(B.T @ B)
+            )
+        return gradient.ravel(), hessian.reshape(W.size, W.size)
+
+
+def _newton(objective: _Objective, max_iter: int) -> tuple[Array, int, str]:
+    """The minimizer, the number of steps, and what went wrong, if anything did."""
+    W = np.zeros(objective.shape)
+    value, total = objective.value(W), objective.weights.sum()
+    for iteration in range(1, max_iter + 1):
+        # Jump to the minimum of the quadratic approximation. The objective is flat in some directions
+        # (collinear columns; one constant added to every score), so a trace of curvature is put there.
+        gradient, hessian = objective.derivatives(W)
+        np.fill_diagonal(hessian, (1 + 1e-11) * hessian.diagonal() + 1e-15 * total)
+        step = np.linalg.solve(hessian, -gradient).reshape(W.shape)
+        if len(W) > 1:
+            step -= step.mean(axis=0)  # of all the equivalent solutions, the one whose scores sum to 0
+        promised = -gradient @ step.ravel()
+
+        if promised < 1e-12 * total:
+            # At a minimum the steps shrink with the gains. If they do not, the minimum is at infinity.
+            if not objective.penalty.any() and np.abs(step @ objective.A.T).max() > 0.1:
+                return W, iteration, NO_OPTIMUM
+            return W + step, iteration, ""
+
+        # Far from the minimum the approximation can overshoot, so halve the step until it pays.
+        size, before = 1.0, value
+        while (value := objective.value(W + size * step)) > before - 1e-4 * size * promised and size > 1e-10:
+            size /= 2
+        W = W + size * step
+    return W, max_iter, f"The fit did not converge in {max_iter} steps. Raise max_iter or lam."
+
+
+NO_OPTIMUM = (
+    "No optimum exists: a linear rule separates some of the classes, so larger weights always fit better. "
+    "The fit stopped at large weights. Use lam > 0."
+)

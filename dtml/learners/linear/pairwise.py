@@ -1,0 +1,128 @@
+"""A linear score, learned from pairs of a positive and a negative example."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from dtml.base.checks import (
+    Array,
+    Seed,
+    as_features,
+    as_generator,
+    as_labels,
+    as_weights,
+    check_count,
+    check_number,
+    listing,
+)
+from dtml.base.estimator import Estimator, warn
+from dtml.decision.roc import auc
+from dtml.decision.surrogates import Surrogate, as_surrogate
+from dtml.features.preprocessing import centre_and_scale
+from dtml.learners.linear.classifiers import check_width, descend
+
+MOST_PAIRS = 5_000_000  # a fit holds about eight numbers for each: 320 MB
+
+
+class PairwiseRanker(Estimator):
+    """Minimize Σᵢ Σⱼ φ(w·xᵢ − w·xⱼ) + λ‖w‖² over positives i and negatives j. φ is the `surrogate`.
+
+    There must be two classes, and the second is the positive one. An intercept would cancel, so there is
+    none, and no `predict`: `decision_function` only orders the rows, and `roc_curve(...).best` finds a
+    threshold. `surrogate` is as in SurrogateClassifier, and the hinge makes this a ranking SVM.
+
+    Beyond `max_pairs` pairs, the sum is estimated from that many random ones. `n_pairs_` is the number used.
+    """
+
+    _role = "classifier"  # so that scikit-learn stratifies its folds, and accepts scoring="roc_auc"
+
+    def __init__(
+        self,
+        surrogate: Any = "logistic",
+        lam: float = 1,
+        max_pairs: int = 50_000,
+        max_iter: int = 5000,
+        random_state: Seed = 0,
+    ) -> None:
+        self.surrogate = surrogate
+        self.lam = lam
+        self.max_pairs = max_pairs
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        phi, lam = _falling(as_surrogate(self.surrogate)), check_number("lam", self.lam, 0)
+        max_iter, most = check_count("max_iter", self.max_iter), check_count("max_pairs", self.max_pairs)
+        features, classes, positive, weights = _two_classes(X, y, sample_weight)
+        i, j, counts = _pairs(positive, weights, most, as_generator(self.random_state))
+
+        mean, scale = centre_and_scale(features, weights)
+        A, penalty = (features - mean) / scale, lam / scale**2
+
+        # Score the rows once and subtract the scores, so that no table of differences xᵢ − xⱼ is needed.
+        def margins(w: Array) -> Array:
+            scores = A @ w
+            return scores[i] - scores[j]
+
+        def objective(w: Array) -> tuple[float, Array]:
+            m = margins(w)
+            slopes = counts * phi.gradient(m)
+            by_row = np.bincount(i, slopes, len(A)) - np.bincount(j, slopes, len(A))
+            return counts @ phi(m) + penalty @ w**2, by_row @ A + 2 * penalty * w
+
+        w, self.n_iter_, trouble = descend(objective, margins, counts.sum(), penalty, max_iter)
+
+        self._fit_features(X)
+        self.classes_, self.coef_, self.n_pairs_, self.converged_ = classes, w / scale, len(i), not trouble
+        if trouble:
+            warn(trouble)
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """w·x for each row. Higher means more likely the second class, but 0 means nothing special."""
+        return self._new_features(X) @ self.coef_
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The AUC, which is 1 − the rank loss."""
+        scores = self.decision_function(X)
+        return auc(y, scores, positive=self.classes_[1], sample_weight=sample_weight)
+
+
+def _pairs(
+    positive: Array, weights: Array, most: int, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """The rows of each pair's positive and negative, and how much the pair counts."""
+    sides = np.flatnonzero(positive), np.flatnonzero(~positive)
+    total = len(sides[0]) * len(sides[1])
+    if min(total, most) > MOST_PAIRS:
+        raise ValueError(
+            f"{min(total, most):,} pairs would need too much memory. Set max_pairs to {MOST_PAIRS:,} or less."
+        )
+    if total <= most:
+        i, j = (rows.ravel() for rows in np.meshgrid(*sides))
+        return i, j, weights[i] * weights[j]
+
+    # Each drawn pair stands for an equal part of the whole, so the sum, and λ, keep their meaning.
+    i, j = (rng.choice(rows, most, p=weights[rows] / weights[rows].sum()) for rows in sides)
+    return i, j, np.full(most, weights[positive].sum() * weights[~positive].sum() / most)
+
+
+def _two_classes(X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array, Array]:
+    """X, the classes, which rows are of the second, and the weights. Rows of weight 0 are left out."""
+    features = as_features(X)
+    labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
+    classes, codes = np.unique(labels[weights > 0], return_inverse=True)
+    if len(classes) != 2:
+        remedy = "Include both." if len(classes) == 1 else "To rank one above the rest, pass y == that class."
+        raise ValueError(f"Ranking needs two classes, but y has {listing(classes)}. {remedy}")
+    check_width(features)
+    return features[weights > 0], classes, codes == 1, weights[weights > 0]
+
+
+def _falling(phi: Surrogate) -> Surrogate:
+    """The fit starts with every margin at 0, and needs a reason to leave."""
+    with np.errstate(all="ignore"):
+        usable = np.isfinite([phi([0.0]), phi.gradient([0.0])]).all() and phi([2e-3]) < phi([1e-3])
+    if not usable:
+        raise ValueError("surrogate must be finite at the margin 0, and fall from there, as 'hinge' does.")
+    return phi

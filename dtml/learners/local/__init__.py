@@ -1,0 +1,1 @@
+"""The examples near x stand in for P(y | x)."""

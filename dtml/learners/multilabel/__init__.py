@@ -1,0 +1,1 @@
+"""A vector of labels for each x."""

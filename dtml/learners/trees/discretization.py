@@ -1,0 +1,87 @@
+"""Supervised discretization by minimum description length (Fayyad and Irani, 1993).
+
+Imagine sending the labels to someone who has the feature's values. Take the cut that leaves the least
+entropy, as a tree would, and keep it only if the labels and the cut together take fewer bits than the labels
+did alone. Then do the same on each side.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+
+from dtml.base.checks import Array, as_features, as_labels
+from dtml.base.outcomes import check_classes
+from dtml.features.preprocessing import ByColumn
+from dtml.learners.trees.cuts import Columns, entropy
+from dtml.learners.trees.growing import grow
+
+
+def bits_each(counts: Array) -> float:
+    """H, the entropy in bits of a group of labels with these counts for the classes."""
+    return float(entropy(counts / counts.sum()) / np.log(2))
+
+
+def bits_saved(left: Array, right: Array) -> float:
+    """By how much a cut shortens the message, given the classes' counts on its two sides."""
+
+    def labels(counts: Array) -> float:
+        """N labels at H bits each, after a list of the k classes' code words at about H bits each."""
+        return float((counts.sum() + np.count_nonzero(counts)) * bits_each(counts))
+
+    both = left + right
+    place = np.log2(max(both.sum() - 1, 1))  # one of the gaps between N examples
+    k = np.count_nonzero(both)
+    sides = k * np.log2(3) + np.log2(1 - 2 * 3.0**-k)  # log₂(3ᵏ − 2): a class is left, right or on both sides
+    return float(labels(both) - (place + sides + labels(left) + labels(right)))
+
+
+def mdl_cuts(x: Array, codes: Array, weights: Array) -> Array:
+    """One feature's cuts, in order. `codes` numbers the classes, and a weight counts as that many copies."""
+    indicators = codes[:, None] == np.unique(codes)
+    cuts, waiting = [], [np.arange(len(x))] if len(x) else []
+    while waiting:
+        rows = waiting.pop()
+        stump = grow(Columns(x[rows, None]), 1.0 * indicators[rows], weights[rows], "entropy", max_depth=1)
+        counts = stump.weight[:, None] * stump.value  # of the root, its left side and its right side
+        if not stump.is_leaf[0] and bits_saved(counts[1], counts[2]) > 0:
+            cut = stump.threshold[0]
+            left, right = rows[x[rows] <= cut], rows[x[rows] > cut]
+            # Adjacent floats have nothing between them, and a value on a cut belongs to the bin above.
+            cuts.append(cut if cut > x[left].max() else x[right].min())
+            waiting += [left, right]
+    return np.sort(cuts)
+
+
+class Discretize(ByColumn):
+    """Replace each number by its bin: 0, 1, 2 and so on. The classes in y choose the cuts, and how many.
+
+    `cuts_` has each feature's cuts, and can serve as a histogram's `bins`. Each feature is judged alone, so
+    one that matters only together with another gets no cut, and becomes all zeros. A value on a cut belongs
+    to the bin above. Missing values stay missing, and the columns in `discrete` stay as they are.
+
+    >>> Discretize().fit([[1], [2], [3], [7], [8], [9]], list("AAABBB")).cuts_
+    [array([5.])]
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if y is None:
+            raise ValueError("Discretize lets the classes choose the cuts, so it needs them: .fit(X, y).")
+        features = as_features(X, allow_nan=True)
+        labels = as_labels(y, len(features))
+        check_classes(labels, "Discretize needs classes.")
+        codes = np.unique(labels, return_inverse=True)[1]
+        self.cuts_, self._numeric = [], []
+        for column, (known, discrete) in zip(features.T, self._known_values(X), strict=True):
+            cuts = np.empty(0) if discrete else mdl_cuts(known, codes[~np.isnan(column)], np.ones(len(known)))
+            self.cuts_.append(cuts)
+            self._numeric.append(not discrete)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        X = self._new_features(X)
+        return np.where(np.isnan(X) | ~np.array(self._numeric), X, bin_numbers(X, self.cuts_))
+
+
+def bin_numbers(X: Array, cuts: list[Array]) -> Array:
+    """Replace each value by the number of its bin, which is the number of cuts at or below it."""
+    return np.column_stack([np.searchsorted(c, x, side="right") for c, x in zip(cuts, X.T, strict=True)])
