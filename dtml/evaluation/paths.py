@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, check_number
-from dtml.learners.generative.bayes_theorem import normalized
 from dtml.learners.generative.kernel_density import KernelDensityClassifier
 from dtml.learners.linear.lasso import Lasso
 from dtml.learners.linear.least_squares import Ridge
 from dtml.learners.local.neighbors import KNNClassifier, KNNRegressor
 from dtml.learners.network import MLPClassifier, MLPRegressor
-from dtml.learners.supervised import PlugInClassifier
+from dtml.learners.supervised import PlugInClassifier, softmax
 from dtml.learners.trees.bagging import BaggingClassifier, BaggingRegressor
 from dtml.learners.trees.boosting import AdaBoost, GradientBoostingClassifier, GradientBoostingRegressor
 from dtml.learners.trees.forests import RandomForestClassifier, RandomForestRegressor
@@ -43,7 +42,8 @@ def _every_k(model: Any, values: Sequence[int], X: Any) -> Array:
 
 def _every_bandwidth(model: Any, values: Sequence[float], X: Any) -> Array:
     bandwidths = [check_number("bandwidth", value, 0, strict=True) for value in values]
-    return normalized(model._with_prior(model._at_bandwidths(bandwidths, model._new_features(X))))
+    log_joints = model._with_prior(model._at_bandwidths(bandwidths, model._new_features(X)))
+    return np.array([softmax(log_joint, len(model.classes_)) for log_joint in log_joints])
 
 
 def _every_lam(model: Ridge | Lasso, lams: Sequence[float], X: Any) -> Array:

@@ -13,8 +13,7 @@ from dtml.base.estimator import Estimator, warn
 from dtml.base.memory import blocks
 from dtml.base.progress import with_progress
 from dtml.features.preprocessing import centre_and_scale
-from dtml.learners.linear.logistic import log_softmax, softmax
-from dtml.learners.supervised import PlugInClassifier, Regressor
+from dtml.learners.supervised import PlugInClassifier, Regressor, log_softmax, softmax
 
 Layers = list[tuple[Array, Array]]  # each layer's weights (inputs, units) and biases (units,)
 
@@ -237,7 +236,7 @@ class MLPClassifier(_Network, PlugInClassifier):
         return self
 
     def _surrogate(self, scores: Array, targets: Array) -> tuple[Array, Array]:
-        log_p, examples = log_softmax(scores.T, len(self.classes_)).T, np.arange(len(scores))
+        log_p, examples = log_softmax(scores, len(self.classes_)), np.arange(len(scores))
         delta = np.exp(log_p)
         delta[examples, targets] -= 1  # predicted minus observed
         return -log_p[examples, targets], delta[:, -scores.shape[1] :]

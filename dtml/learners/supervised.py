@@ -74,6 +74,29 @@ class PlugInClassifier(Classifier):
         return label_array(self._loss_matrix().actions)
 
 
+def softmax(scores: Array, classes: int) -> Array:
+    """P(k | x), proportional to exp(score of k), with a row per example.
+
+    `scores` is (n, classes). With two classes it may be (n, 1): the second's score, the first's being 0.
+    """
+    odds = np.exp(_below_highest(scores, classes))
+    return (odds / odds.sum(axis=0)).T
+
+
+def log_softmax(scores: Array, classes: int) -> Array:
+    """log P(k | x), which stays finite where P(k | x) itself rounds to 0."""
+    scores = _below_highest(scores, classes)
+    return (scores - np.log(np.exp(scores).sum(axis=0))).T
+
+
+def _below_highest(scores: Array, classes: int) -> Array:
+    """Each score minus the example's highest, so that exp cannot overflow. The result has a row per class."""
+    scores = np.ascontiguousarray(scores.T)  # numpy reduces a few long rows far faster than many short ones
+    if len(scores) < classes:
+        scores = np.vstack([np.zeros_like(scores), scores])
+    return scores - scores.max(axis=0)
+
+
 class DirectClassifier(Classifier):
     """Learn the rule itself. With no probabilities to plug in, the costs become weights on the examples.
 

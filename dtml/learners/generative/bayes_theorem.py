@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array
-from dtml.learners.supervised import PlugInClassifier
+from dtml.learners.supervised import PlugInClassifier, softmax
 
 
 class GenerativeClassifier(PlugInClassifier):
@@ -26,7 +26,7 @@ class GenerativeClassifier(PlugInClassifier):
         return np.asarray(members)
 
     def predict_proba(self, X: Any) -> Array:
-        return normalized(self._log_joint(X))
+        return softmax(self._log_joint(X), len(self.classes_))
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of the second class, shape (n,); with more classes, every score, (n, classes)."""
@@ -43,13 +43,6 @@ class GenerativeClassifier(PlugInClassifier):
         log_joint = np.log(self.prior_) + log_densities
         log_joint[~np.isfinite(log_densities.max(axis=-1))] = np.log(self.prior_)
         return np.asarray(log_joint)
-
-
-def normalized(log_joint: Array) -> Array:
-    """Bayes' theorem along the last axis. A product of many small factors survives only as its logarithm."""
-    joint = np.exp(log_joint - log_joint.max(axis=-1, keepdims=True))
-    joint /= joint.sum(axis=-1, keepdims=True)
-    return np.asarray(joint)
 
 
 def against_first(scores: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from dtml.base.checks import Array, check_count, check_number
 from dtml.base.estimator import warn
 from dtml.features.preprocessing import centre_and_scale
-from dtml.learners.supervised import PlugInClassifier
+from dtml.learners.supervised import PlugInClassifier, log_softmax, softmax
 
 MOST_PARAMETERS = 5000  # Newton's method holds a square matrix of this size: 200 MB
 
@@ -56,25 +56,6 @@ class LogisticRegression(PlugInClassifier):
         return self._new_features(X) @ self.coef_.T + self.intercept_
 
 
-def softmax(scores: Array, classes: int) -> Array:
-    """P(k | x) from scores, with a row per example."""
-    if classes == 2:
-        with np.errstate(over="ignore", divide="ignore"):  # odds of 0 and ∞ give the right answers
-            odds = np.exp(scores[:, 0])
-            return np.array([1 / (1 + odds), 1 / (1 + 1 / odds)]).T
-    p = np.ascontiguousarray(scores.T)  # numpy reduces a few long rows far faster than many short ones
-    p = np.exp(p - p.max(axis=0))
-    return (p / p.sum(axis=0)).T
-
-
-def log_softmax(scores: Array, classes: int) -> Array:
-    """log P(k | x) from scores, with a row per class and a column per example."""
-    if classes == 2:
-        scores = np.vstack([np.zeros_like(scores), scores])
-    scores = scores - scores.max(axis=0)  # so that exp cannot overflow
-    return scores - np.log(np.exp(scores).sum(axis=0))
-
-
 class _Objective:
     """The penalized negative log-likelihood, as a function of W, which has a row per fitted score."""
 
@@ -91,7 +72,7 @@ class _Objective:
             )
 
     def value(self, W: Array) -> float:
-        log_p = log_softmax(W @ self.A.T, self.classes)
+        log_p = log_softmax((W @ self.A.T).T, self.classes).T
         return float(-(self.observed * log_p).sum() + (self.penalty * W**2).sum())
 
     def derivatives(self, W: Array) -> tuple[Array, Array]:

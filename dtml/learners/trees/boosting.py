@@ -19,8 +19,7 @@ from dtml.base.progress import with_progress
 from dtml.base.rounding import first_least
 from dtml.decision.losses import as_loss_matrix, as_regression_loss
 from dtml.decision.regression import AbsoluteLoss, RegressionLoss, SquaredLoss
-from dtml.learners.linear.logistic import softmax
-from dtml.learners.supervised import DirectClassifier, PlugInClassifier, Regressor
+from dtml.learners.supervised import DirectClassifier, PlugInClassifier, Regressor, softmax
 from dtml.learners.trees.cuts import TIE, Columns
 from dtml.learners.trees.growing import Tree, grow
 
