@@ -15,10 +15,10 @@ from dtml.base.checks import (
     as_numbers,
     check_count,
 )
+from dtml.base.memory import WORKING, check_memory
 from dtml.base.outcomes import cannot_be_classes
 
 Fold = tuple[Array, Array]  # the positions of the rows to train on, and of those held out
-MOST_POSITIONS = 50_000_000  # 400 MB
 
 
 @dataclass(frozen=True)
@@ -169,5 +169,4 @@ def _by_group(groups: Any, classes: Array, shares: Array, rng: np.random.Generat
 
 
 def check_fold_size(n: int, k: int) -> None:
-    if n * k > MOST_POSITIONS:
-        raise ValueError(f"Listing {k:,} folds of {n:,} rows needs more than 400 MB. Use k_fold(data, 10).")
+    check_memory(n * k, f"Listing {k:,} folds of {n:,} rows", "Use k_fold(data, 10).", WORKING)

@@ -94,6 +94,11 @@ def layers(model: Any) -> list[Any]:
     return [model] if inner is None or isinstance(inner, type) else [model, *layers(inner)]
 
 
+def classes_of(model: Any, y: Array) -> Array:
+    """The columns of a classifier's probabilities. A student's may not say: they are then those of its y."""
+    return np.asarray(model.classes_) if hasattr(model, "classes_") else np.unique(y)
+
+
 def fit_copy(learner: Any, X: Any, y: Array, weights: Array | None = None, /, **params: Any) -> Any:
     """A fitted clone. Weights of 1 are not passed on, since not every learner takes weights."""
     model = clone(learner, **params)

@@ -17,6 +17,11 @@ def holds_amounts(y: Array) -> bool | None:
     return True if len(values) > MOST_CLASSES or (values % 1).any() or cannot_be_classes(y) else None
 
 
+def look_like_codes(whole_numbers: Array) -> bool:
+    """The guess where one is needed, and can be shown: up to ten whole numbers that recur are classes."""
+    return len(np.unique(whole_numbers)) <= max(2, min(10, len(whole_numbers) / 2))
+
+
 def cannot_be_classes(y: Array) -> bool:
     """Over 20 different floats, or many scattered whole numbers of which most occur just once."""
     if y.dtype.kind not in "iuf":

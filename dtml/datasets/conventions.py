@@ -85,14 +85,14 @@ class Conventions:
 
 def examine(choice: Choice, cells: Iterable[Cell]) -> tuple[Any, str | None]:
     """The way that some cells prove, as 0,5 and 31/01/2024 do, and a cell with two values, like 1,234."""
-    (read, ways, matters), votes, two_faced = choice, Counter[Any](), None
+    (read, ways, matters), votes, ambiguous = choice, Counter[Any](), None
     for cell in (cell for cell in cells if isinstance(cell, str) and matters.search(cell)):
         values = {way: value for way in ways if (value := read(cell, way)) is not None}
         votes.update(list(values) if len(values) == 1 else [])
-        two_faced = two_faced or (cell if len(set(values.values())) == 2 else None)
+        ambiguous = ambiguous or (cell if len(set(values.values())) == 2 else None)
         if votes.total() == 99:
             break
-    return max(votes, key=votes.__getitem__, default=None), two_faced
+    return max(votes, key=votes.__getitem__, default=None), ambiguous
 
 
 def _agreed(findings: Iterable[tuple[Any, Any]], otherwise: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array
+from dtml.base.outcomes import look_like_codes
 from dtml.datasets import findings
 from dtml.datasets.columns import Column
 from dtml.datasets.conventions import Conventions
@@ -126,7 +127,7 @@ class Conversion:
         else:
             whole = self.kinds[name] == "number" and not (values % 1).any() and np.abs(values).max() < 1e15
             open_question = name not in self.declared and name not in self.conventions.units
-            coded = isinstance(earlier[0], int) if earlier else open_question and _are_classes(values)
+            coded = isinstance(earlier[0], int) if earlier else open_question and look_like_codes(values)
             y = values.astype(int) if whole and coded else values
         if not earlier:
             self.notes += findings.about_target(name, y, guessed=name not in self.declared)
@@ -147,11 +148,6 @@ class Conversion:
         words = {str(cell) for c in columns if c.name in self.labels for cell in c.missing if cell in MISSING}
         hint = f" To make a category of them, set keep={sorted(words)!r}."
         return hint if words and self.like is None else ""
-
-
-def _are_classes(whole_numbers: Array) -> bool:
-    """Up to ten that recur are the codes of classes. Any others are amounts."""
-    return len(np.unique(whole_numbers)) <= max(2, min(10, len(whole_numbers) / 2))
 
 
 def _side_by_side(ys: list[Array], n: int) -> Array:

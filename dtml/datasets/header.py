@@ -12,7 +12,7 @@ from dtml.datasets.numerals import is_number
 TOP = 1000  # the names are looked for among this many rows
 
 
-class Top:
+class FirstRows:
     """The first rows, judged against what the rows below them are like."""
 
     def __init__(self, grid: Grid, width: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from dtml.datasets.files import MOST_CELLS, MOST_COLUMNS, check_size
 from dtml.datasets.grid import MISSING, Cell, Grid, Row, as_cell, counted, is_comment, quoted, trimmed
-from dtml.datasets.header import Top, filled, is_value
+from dtml.datasets.header import FirstRows, filled, is_value
 from dtml.datasets.numerals import is_number, read_number
 
 TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|suma|razem|average|mean):?", re.IGNORECASE)
@@ -35,7 +35,7 @@ def find_layout(grid: Grid, header: bool | int | None, expected: Collection[str]
     below = (row for line, row in zip(grid.lines, grid.rows, strict=True) if line >= (header or 0))
     widths = Counter(len(row) for row in below if not is_comment(row[0])) or Counter(map(len, grid.rows))
     width = max(widths, key=lambda width: width * widths[width])
-    top = Top(grid, width)
+    top = FirstRows(grid, width)
     at, start = top.find_header(header, expected)
     if skipped := start if at is None else at:
         text = quoted([next(cell for cell in grid.rows[0] if cell != "")])

@@ -76,9 +76,9 @@ def _typed(cells: Iterable[Cell], file: Conventions, mark: str | None) -> dict[C
     if {cell.lower() for cell in known} <= {"true", "false"}:
         return {cell: Typed(cell, cell.lower() == "true") for cell in known}
     dated = all(map(is_date, known))
-    proven, two_faced = examine(DAY_FIRST if dated else MARK, known)
+    proven, ambiguous = examine(DAY_FIRST if dated else MARK, known)
     way: Any = proven if proven is not None else file.day_first if dated else file.decimal
-    if two_faced and way is None and not mark:
+    if ambiguous and way is None and not mark:
         return {}
     if dated:
         return {cell: Typed(cell, read_moment(cell, bool(way))) for cell in known}

@@ -83,7 +83,7 @@ def _distribution(values: Any, probabilities: Any, loss: Any) -> tuple[Array, Ar
             ".conditional_risk(p, prediction), where p has a probability for each row of label_vectors(m)."
         )
     if outcomes.ndim != 1 or outcomes.size == 0:
-        remedy = " For vectors of labels, use a loss such as HammingLoss().decide(p)." * (outcomes.ndim == 2)
+        remedy = " For vectors of labels, use HammingLoss().decide(p)." if outcomes.ndim == 2 else ""
         raise ValueError(
             f"values must be a list of the possible outcomes, but its shape is {outcomes.shape}.{remedy}"
         )

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, check_count
-from dtml.base.memory import blocks
+from dtml.base.memory import WORKING, blocks, check_memory
 
 MOST_LABELS = 16  # to list every vector: there are 65,536
 MOST_LABELS_BY_SIZE = 500  # to split the marginals by |y|, which takes m³ steps for each input
-MOST_PROBABILITIES = 25_000_000  # in one table: 200 MB
 BLOCK = 2**20  # numbers to work on at a time
 ROUNDING = 1e-12  # probabilities this close are tied
 
@@ -38,11 +37,11 @@ def check_enumerable(m: int, rows: int = 1, remedy: str = "Use fewer labels.") -
             f"{m} labels make 2^{m} label vectors, too many to list: the limit is {MOST_LABELS} labels. "
             + remedy
         )
-    if rows * 2**m > MOST_PROBABILITIES:
-        raise ValueError(
-            f"{rows:,} rows with {2**m:,} probabilities each are too many to hold. "
-            f"Pass at most {MOST_PROBABILITIES // 2**m:,} rows at a time."
-        )
+    what, remedy = (
+        f"{rows:,} rows of {2**m:,} probabilities",
+        f"Pass at most {WORKING // 2**m:,} rows at a time.",
+    )
+    check_memory(rows * 2**m, what, remedy, WORKING)
 
 
 def as_label_vectors(values: Any, name: str, remedy: str = "") -> Array:

@@ -1,6 +1,5 @@
 """A decision rule is a fitted model, a function of X, or a dict from inputs to actions."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -33,12 +32,12 @@ def apply_label_rule(rule: Any, X: Any, m: int) -> Array:
     predict = getattr(rule, "predict", rule)
     if not callable(predict):
         raise TypeError(f"A rule must be a fitted model or a function of X, but it is {show(rule)}.")
-    said = as_numbers(predict(X), "What the rule returns")
-    if said.shape not in ((len(X), m), (m,)):
+    vectors = as_numbers(predict(X), "What the rule returns")
+    if vectors.shape not in ((len(X), m), (m,)):
         raise ValueError(
-            f"The rule must return {m} labels for each of the {len(X)} rows, but the shape is {said.shape}."
+            f"The rule must return {m} labels for each of {len(X)} rows, but the shape is {vectors.shape}."
         )
-    return np.broadcast_to(said, (len(X), m))
+    return np.broadcast_to(vectors, (len(X), m))
 
 
 def for_all_classes(p: Array, seen: Any, classes: Sequence[Any]) -> Array:
@@ -58,9 +57,10 @@ def call_on_rows(function: Callable[[Any], Any], X: Array) -> Any:
     try:
         return function(X)
     except (TypeError, ValueError) as error:
-        if not re.search("truth value of an array|converted to Python scalars|__round__", str(error)):
-            raise
-    return [function(row[0] if len(row) == 1 else row) for row in X.reshape(len(X), -1)]
+        try:
+            return [function(row[0] if len(row) == 1 else row) for row in X.reshape(len(X), -1)]
+        except Exception:  # it fails in both ways, so the first fault is the likelier one
+            raise error from None
 
 
 def _look_up(rule: Mapping[Any, Any], x: list[Any]) -> Any:

@@ -49,14 +49,14 @@ def try_all(
     jobs: list[Job],
     progress: bool,
 ) -> tuple[list[list[list[Array]]], dict[int, Exception]]:
-    """The predictions, as said[setting][job][set of rows], and the error of each setting that failed."""
+    """The predictions, as predicted[setting][job][set of rows], and the error of each setting that failed."""
     X, y, weights = sample
     settings, preparation = combinations(grid), None
     *earlier, last = learner.steps if isinstance(learner, Pipeline) else [learner]
     if earlier and all(hasattr(last, name) for name in grid):  # one fit of those steps serves every setting
         learner, preparation = last, Pipeline(earlier)
     axis, batches = _batches(learner, grid)
-    said: list[list[list[Array]]] = [[] for _ in settings]
+    predicted: list[list[list[Array]]] = [[] for _ in settings]
     errors: dict[int, Exception] = {}
     for (train, parts), batch in with_progress(list(product(jobs, batches)), progress, "fits"):
         if batch is batches[0]:
@@ -70,12 +70,12 @@ def try_all(
             try:
                 if path is None:
                     model = fit(**settings[i])
-                    said[i].append([predictions_of(model, take(inputs, rows), y) for rows in parts])
+                    predicted[i].append([predictions_of(model, take(inputs, rows), y) for rows in parts])
                 else:
-                    said[i].append([answers[place] for answers in path])
+                    predicted[i].append([answers[place] for answers in path])
             except Exception as error:  # whatever another library raises
                 errors[i] = error
-    return said, errors
+    return predicted, errors
 
 
 def _batches(learner: Any, grid: dict[str, list[Any]]) -> tuple[str, list[list[int]]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, check_choice, label_array
 from dtml.base.folds import Fold
+from dtml.base.models import classes_of
 from dtml.base.progress import with_progress
 from dtml.base.rows import take
 from dtml.decision.rules import for_all_classes
@@ -76,9 +77,7 @@ def held_out_answers(learner: Any, task: Task, folds: list[Fold], method: str, p
         model = task.fit(learner, train)
         answers = label_array(getattr(model, method)(take(task.X, held_out)))
         if method != "predict" and task.y.ndim == 1:
-            answers = _completed(
-                answers, getattr(model, "classes_", np.unique(task.y[train])), task.y, method
-            )
+            answers = _completed(answers, classes_of(model, task.y[train]), task.y, method)
         parts.append(answers)
     return joined(parts)
 

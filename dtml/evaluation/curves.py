@@ -48,11 +48,11 @@ def validation_curve(
     grid = as_grid(learner, {name: values})
     folds = task.folds(folds, random_state)
     jobs = [(train, [train, held_out]) for train, held_out in folds]
-    said, errors = try_all(learner, grid, (task.X, task.y, task.weights), jobs, progress)
+    predicted, errors = try_all(learner, grid, (task.X, task.y, task.weights), jobs, progress)
     for i, error in errors.items():
         error.add_note(f"That was at {name} = {show(grid[name][i])}.")
         raise error
-    return RiskCurve(name, grid[name], *np.transpose([_risks(task, jobs, each) for each in said]))
+    return RiskCurve(name, grid[name], *np.transpose([_risks(task, jobs, each) for each in predicted]))
 
 
 def learning_curve(
@@ -76,11 +76,11 @@ def learning_curve(
     counts, risks = _as_sizes(sizes, min(len(train) for train, _ in folds)), []
     for n in with_progress(counts, progress, "sizes"):
         jobs = [(train[:n], [train[:n], held_out]) for train, held_out in folds]
-        (said,), errors = try_all(learner, {}, (task.X, task.y, task.weights), jobs, progress=False)
+        (predicted,), errors = try_all(learner, {}, (task.X, task.y, task.weights), jobs, progress=False)
         for error in errors.values():
             error.add_note(f"That was with {n} training rows.")
             raise error
-        risks.append(_risks(task, jobs, said))
+        risks.append(_risks(task, jobs, predicted))
     return RiskCurve("n", counts, *np.transpose(risks))
 
 
@@ -96,8 +96,9 @@ def _as_sizes(sizes: Any, most: int) -> list[int]:
     return counts
 
 
-def _risks(task: Task, jobs: list[Job], said: list[list[Array]]) -> list[float]:
+def _risks(task: Task, jobs: list[Job], predicted: list[list[Array]]) -> list[float]:
     """On the training rows, and on the held-out rows."""
     return [
-        task.risk([parts[j] for _, parts in jobs], [answers[j] for answers in said]).mean for j in range(2)
+        task.risk([parts[j] for _, parts in jobs], [answers[j] for answers in predicted]).mean
+        for j in range(2)
     ]

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, label_array
+from dtml.base.memory import WORKING, check_memory
 from dtml.base.models import fit_copy, role
 from dtml.base.progress import with_progress
 from dtml.evaluation.candidates import as_grid, combinations, try_all
@@ -25,7 +26,6 @@ from dtml.problems.problem import Problem
 
 Sample = tuple[Any, Any]
 LARGE = 20_000  # examples in the sample that stands in for unlimited data
-MOST_PREDICTIONS = 50_000_000  # 400 MB
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +100,10 @@ def _decompose_each(
     for s, (X_train, y) in enumerate(with_progress(samples, progress, "samples")):
         job = np.arange(len(y)), [len(y) + np.arange(len(X))]  # fit on the first rows, and predict the rest
         sample = np.concatenate([X_train, X]), y, np.ones(len(y))
-        said, errors = try_all(learner, grid, sample, [job], progress=False)
+        predicted, errors = try_all(learner, grid, sample, [job], progress=False)
         for error in errors.values():
             raise error
-        predictions[:, s] = [as_numbers(each[0][0], "The learner's predictions") for each in said]
+        predictions[:, s] = [as_numbers(each[0][0], "The learner's predictions") for each in predicted]
     return [_decompose(problem, X, mass, each) for each in predictions]
 
 
@@ -222,11 +222,8 @@ def _inputs(learner: Any, problem: Problem, at: Any, fits: int) -> tuple[Array, 
     else:
         X = problem._inputs(at)
         mass = np.full(len(X), 1 / len(X))
-    if fits * len(X) > MOST_PREDICTIONS:
-        raise ValueError(
-            f"{fits:,} fits at {len(X):,} inputs make too many predictions to hold (the limit is 400 MB). "
-            "Use fewer samples, or pass a few hundred inputs as at=."
-        )
+    remedy = "Use fewer samples, or pass a few hundred inputs as at=."
+    check_memory(fits * len(X), f"{fits:,} fits at {len(X):,} inputs", remedy, WORKING)
     return X, mass
 
 

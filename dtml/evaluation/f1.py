@@ -21,18 +21,18 @@ def f1_score(y: Any, predictions: Any, *, positive: Any = None, sample_weight: A
     >>> f1_score(["ham", "spam", "spam", "spam"], ["ham", "ham", "ham", "spam"])
     0.5
     """
-    said = label_array(predictions)
-    if said.size == 0 or said.shape[1:] not in ((), (1,)):
-        raise ValueError(f"predictions needs one class for each row, but its shape is {said.shape}.")
-    n, said = said.size, said.ravel()
+    predicted = label_array(predictions)
+    if predicted.size == 0 or predicted.shape[1:] not in ((), (1,)):
+        raise ValueError(f"predictions needs one class for each row, but its shape is {predicted.shape}.")
+    n, predicted = predicted.size, predicted.ravel()
     labels = as_labels(y, n)
-    classes, answers = set(labels.tolist()), set(said.tolist())
+    classes, answers = set(labels.tolist()), set(predicted.tolist())
     if len(classes) > 1 and classes.isdisjoint(answers):
         raise ValueError(
-            f"None of the predictions, such as {show(said[0])}, is a class of y. Pass what predict returns."
+            f"None of the predictions, such as {show(predicted[0])}, is a class of y. Use predict."
         )
     positive = positive_class(classes | answers, positive)
-    truly, called = labels == positive, said == positive
+    truly, called = labels == positive, predicted == positive
     weights = as_weights(sample_weight, n)
     total = weights @ truly + weights @ called
     return float(2 * weights @ (truly & called) / total) if total else 1.0

@@ -70,11 +70,11 @@ class GridSearch(Estimator):
         sample, jobs = (task.X, task.y, task.weights), [(train, [rows]) for train, rows in folds]
         with warnings.catch_warnings():  # a candidate is judged on what it does; the winner may warn below
             warnings.simplefilter("ignore", FitWarning)
-            said, errors = try_all(learner, grid, sample, jobs, self.progress)
+            predicted, errors = try_all(learner, grid, sample, jobs, self.progress)
         risks, shifts = np.full(len(settings), np.inf), {}
         for i in sorted(set(range(len(settings))) - set(errors)):
             try:
-                predictions = [answers for (answers,) in said[i]]
+                predictions = [answers for (answers,) in predicted[i]]
                 if self.loss is not None and (shift := _shift(learner, task, held_out, predictions)):
                     shifts[i], predictions = shift, [each + shift for each in predictions]
                 risks[i] = task.risk(held_out, predictions).mean

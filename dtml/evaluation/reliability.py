@@ -17,13 +17,15 @@ def reliability_table(y: Any, p: Any, *, bins: int = 10, positive: Any = None) -
     >>> [column.tolist() for column in reliability_table([0, 1, 1, 1], [0.2, 0.3, 0.8, 1.0], bins=2)]
     [[0.25, 0.9], [0.5, 1.0], [2, 2]]
     """
-    labels, said = scored_labels(y, p, "p")
-    if (outside := (said < -1e-12) | (said > 1 + 1e-12)).any():
+    labels, estimates = scored_labels(y, p, "p")
+    if (outside := (estimates < -1e-12) | (estimates > 1 + 1e-12)).any():
         raise ValueError(
-            f"p must hold probabilities, but it holds {said[outside][0]:g}. "
+            f"p must hold probabilities, but it holds {estimates[outside][0]:g}. "
             "dtml.CalibratedClassifier turns scores into probabilities."
         )
     happened = is_positive(labels, positive)
-    edge = np.maximum(np.ceil((said * check_count("bins", bins)).round(9)), 1)  # 0.7 · 10 is a hair above 7
+    edge = np.maximum(
+        np.ceil((estimates * check_count("bins", bins)).round(9)), 1
+    )  # 0.7 · 10 is a hair above 7
     _, group, counts = np.unique(edge, return_inverse=True, return_counts=True)
-    return np.bincount(group, said) / counts, np.bincount(group, happened) / counts, counts
+    return np.bincount(group, estimates) / counts, np.bincount(group, happened) / counts, counts

@@ -69,8 +69,8 @@ def _tells(values: Array, training: Task) -> bool:
     for row, depth in enumerate((0, 3)):
         for half in (odd, ~odd):
             tree = (TreeClassifier if classes else TreeRegressor)(depth, min_leaf=3).fit(X[~half], y[~half])
-            said = tree.predict(X[half])
-            losses[row, half] = said != y[half] if classes else (said - y[half]) ** 2
+            predicted = tree.predict(X[half])
+            losses[row, half] = predicted != y[half] if classes else (predicted - y[half]) ** 2
     gain = losses[0] - losses[1]
     return bool(gain.mean() > 2.5 * gain.std() / np.sqrt(len(gain)))
 

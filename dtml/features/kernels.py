@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_features, as_numbers, check_choice, check_count, check_number
-from dtml.base.memory import MOST_FLOATS, blocks
+from dtml.base.memory import blocks, check_memory, check_side
 
 KernelFunction = Callable[[Array, Array], Any]
 NAMES = ("linear", "polynomial", "poly", "rbf")  # "poly" is scikit-learn's spelling
-MOST_ROWS = 6000  # a fit may hold a few square matrices of this size, at 288 MB each
 BLOCK = 2**16  # kernel values held at once when predicting
 
 
@@ -116,11 +115,7 @@ def kernel_for(X: Array, weights: Array, kind: Any, gamma: Any, degree: Any) -> 
 
 
 def check_size(n: int) -> None:
-    if n > MOST_ROWS:
-        raise ValueError(
-            f"A kernel fit compares every pair of rows, so it takes at most {MOST_ROWS:,}, but X has {n:,}. "
-            "Fit a random subset, or use a linear learner on fewer features."
-        )
+    check_side(n, "rows", "Fit a random subset, or use a linear learner on fewer features.")
 
 
 def _check_mercer(K: Array) -> None:
@@ -142,6 +137,5 @@ def _two_tables(A: Any, B: Any) -> tuple[Array, Array]:
     A, B = as_features(A), as_features(B)
     if A.shape[1] != B.shape[1]:
         raise ValueError(f"A has {A.shape[1]} columns and B has {B.shape[1]}. Give both the same features.")
-    if len(A) * len(B) > MOST_FLOATS:
-        raise ValueError(f"A {len(A):,} × {len(B):,} kernel matrix needs more than 2 GB. Pass fewer rows.")
+    check_memory(len(A) * len(B), f"A {len(A):,} × {len(B):,} kernel matrix", "Pass fewer rows.")
     return A, B

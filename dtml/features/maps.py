@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_count
-from dtml.base.memory import MOST_FLOATS
+from dtml.base.memory import RESULT, check_memory
 from dtml.features.transformer import Transformer
 
 MOST_MONOMIALS = 100_000
@@ -42,7 +42,7 @@ class PolynomialFeatures(Transformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         degree, d = check_count("degree", self.degree, low=0), self._fit_features(X).shape[1]
         count = comb(d + degree, degree) - 1
-        if count > MOST_MONOMIALS or count * max(d, degree) > MOST_FLOATS:
+        if count > MOST_MONOMIALS or count * max(d, degree) > RESULT:
             raise ValueError(
                 f"Degree {degree} on {d:,} features makes too many columns to hold (the limit is "
                 f"{MOST_MONOMIALS:,}, or 2 GB). Lower the degree, or use a learner with kernel='polynomial'."
@@ -54,11 +54,8 @@ class PolynomialFeatures(Transformer):
 
     def transform(self, X: Any) -> Array:
         X = self._new_features(X)
-        if len(X) * len(self.powers_) > MOST_FLOATS:
-            raise ValueError(
-                f"{len(X):,} rows of {len(self.powers_):,} products need more than 2 GB. "
-                "Lower the degree, or use a learner with kernel='polynomial'."
-            )
+        remedy = "Lower the degree, or use a learner with kernel='polynomial'."
+        check_memory(len(X) * len(self.powers_), f"{len(X):,} rows of {len(self.powers_):,} products", remedy)
         columns = np.ones((len(self.powers_), len(X)))
         with np.errstate(over="ignore", invalid="ignore"):
             for column, powers in zip(columns, self.powers_, strict=True):

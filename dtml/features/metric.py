@@ -7,13 +7,13 @@ import numpy as np
 
 from dtml.base.bfgs import minimize
 from dtml.base.checks import Array, as_features, as_labels, check_count, check_number
+from dtml.base.memory import check_side
 from dtml.base.outcomes import cannot_be_classes
 from dtml.base.progress import with_progress
 from dtml.features.pca import PCA, check_components
 from dtml.features.preprocessing import centre_and_scale
 from dtml.features.transformer import Transformer
 
-MOST = 4000  # rows, and entries of A: a fit holds a few square matrices of each size, at 128 MB each
 START = 6  # the plain metric's total variance: enough to see a boundary bend, too little to see only noise
 
 
@@ -25,7 +25,7 @@ class LearnedMetric(Transformer):
     decorrelated, so their units do not matter. `components_` is A in X's own units, a row per component.
 
     The objective is not convex, and the fit takes at most `n_steps` of BFGS: as with a network, stopping
-    early is part of the tuning. It takes at most 4,000 examples, and 4,000 entries of A.
+    early is part of the tuning. It takes at most 6,000 examples, and 6,000 entries of A.
     """
 
     def __init__(
@@ -41,11 +41,8 @@ class LearnedMetric(Transformer):
         m, (n, d) = check_count("n_components", self.n_components), as_features(X).shape
         if y is None or cannot_be_classes(y := as_labels(y, n)) or len(np.unique(y)) < 2:
             raise ValueError("LearnedMetric needs y to hold classes, two at least. Without them, use PCA.")
-        if max(n, m * d) > MOST:
-            raise ValueError(
-                f"LearnedMetric takes at most {MOST:,} rows and {MOST:,} entries of A, but there are {n:,} "
-                f"and {m * d:,}. Fit a random subset, or put PCA before it."
-            )
+        check_side(n, "rows", "Fit a random subset.")
+        check_side(m * d, "entries of A", "Put PCA before it.")
         check_components(m, n, d)
         X = self._fit_features(X)
         self.mean_, W = X.mean(axis=0), _whitening(X)

@@ -11,8 +11,12 @@ from dtml.base.estimator import Estimator
 from dtml.base.models import role, set_params
 from dtml.base.rows import as_inputs, take
 
-# Besides these, any method whose first parameter is called X is given transformed inputs.
-ON_INPUTS = ("predict", "predict_proba", "decision_function", "transform", "score")
+# The last step's methods that a pipeline offers: those that get transformed inputs, and those that take none.
+ON_INPUTS = (
+    *("predict", "predict_proba", "predict_log_proba", "decision_function", "transform", "score"),
+    *("staged_predict", "kneighbors", "activations", "predictive", "posterior_curves", "predict_joint"),
+)
+WITHOUT_INPUTS = ("coef_path", "oob_risk", "leave_one_out_risk", "table", "inverse_transform")
 
 
 class Pipeline(Estimator):
@@ -85,8 +89,11 @@ class Pipeline(Estimator):
             return value
         if name == "after":  # an earlier stage of the learner still needs the same transformers
             return lambda stage: Pipeline([*self._flat()[:-1], value(stage)])
-        takes_inputs = name in ON_INPUTS or list(inspect.signature(value).parameters)[:1] == ["X"]
-        return _bound(self, name, value) if takes_inputs else value
+        if name in ON_INPUTS:
+            return _bound(self, name, value)
+        if name in WITHOUT_INPUTS:
+            return value
+        raise AttributeError(f"A Pipeline cannot tell if {name} takes inputs. Call it on .steps[-1] itself.")
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "steps" or name.startswith("_"):

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, as_discrete, check_count
-from dtml.base.memory import MOST_FLOATS
+from dtml.base.memory import check_memory
 from dtml.base.rounding import is_constant
 from dtml.features.transformer import Transformer
 
@@ -92,11 +92,8 @@ class OneHot(ByColumn):
     def transform(self, X: Any) -> Array:
         X = self._new_features(X)
         width = sum(map(len, self.categories_.values()))
-        if len(X) * width > MOST_FLOATS:
-            raise ValueError(
-                f"One-hot encoding {len(X):,} rows into {width:,} columns needs more than 2 GB. "
-                "Leave identifiers and measurements out of `discrete`."
-            )
+        what = f"One-hot encoding {len(X):,} rows into {width:,} columns"
+        check_memory(len(X) * width, what, "Leave identifiers and measurements out of `discrete`.")
         blocks = [
             column[:, None] == self.categories_[j] if j in self.categories_ else column[:, None]
             for j, column in enumerate(X.T)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, as_features, check_count
-from dtml.base.memory import MOST_FLOATS
+from dtml.base.memory import check_memory
 from dtml.features.text import as_texts
 from dtml.features.transformer import Transformer
 
@@ -21,8 +21,7 @@ def string_kernel(A: Any, B: Any, length: int = 3, normalize: bool = True) -> Ar
     [[5.0, 1.0]]
     """
     A, B, length = _decoded(A), _decoded(B), check_count("length", length)
-    if len(A) * len(B) > MOST_FLOATS:
-        raise ValueError(f"A {len(A):,} × {len(B):,} kernel matrix needs more than 2 GB. Pass fewer texts.")
+    check_memory(len(A) * len(B), f"A {len(A):,} × {len(B):,} kernel matrix", "Pass fewer texts.")
     left, right = _occurrences(A, length, normalize), _occurrences(B, length, normalize)
     K = np.zeros((len(A), len(B)))
     for run, a in left.items():  # of all possible strings, only those on both sides add anything
@@ -60,8 +59,7 @@ class Characters(Transformer):
     def transform(self, X: Any) -> Array:
         self._check_fitted()
         texts = as_texts(X)
-        if len(texts) * self._width > MOST_FLOATS:
-            raise ValueError(f"{len(texts):,} texts need more than 2 GB. Lower max_length, or pass fewer.")
+        check_memory(len(texts) * self._width, f"{len(texts):,} texts", "Lower max_length, or pass fewer.")
         table = np.full((len(texts), self._width), -1.0)
         for row, text in zip(table, texts, strict=True):
             row[: len(text)] = [ord(character) for character in text[: self._width]]

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_count, show
-from dtml.base.memory import MOST_FLOATS
+from dtml.base.memory import check_memory
 from dtml.features.transformer import Transformer
 
 WORD = re.compile(r"\w+|[$£€]")
@@ -41,11 +41,8 @@ class BagOfWords(Transformer):
     def transform(self, X: Any) -> Array:
         self._check_fitted()
         texts = as_texts(X)
-        if len(texts) * len(self.words_) > MOST_FLOATS:
-            raise ValueError(
-                f"{len(texts):,} texts and {len(self.words_):,} words need more than 2 GB. "
-                "Lower max_words, or pass fewer texts at a time."
-            )
+        what = f"{len(texts):,} texts and {len(self.words_):,} words"
+        check_memory(len(texts) * len(self.words_), what, "Lower max_words, or pass fewer texts at a time.")
         bags = np.zeros((len(texts), len(self.words_)))
         for bag, text in zip(bags, texts, strict=True):
             bag[[self._column[word] for word in _words_in(text) if word in self._column]] = 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from dtml.base.checks import Array, as_numbers, as_weights, label_array
 from dtml.base.estimator import Estimator
-from dtml.base.models import clone, fit_copy, layers, role, set_params
+from dtml.base.models import classes_of, clone, fit_copy, layers, role, set_params
 from dtml.decision.judging import Judge, is_decision_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.regression import RegressionLoss
@@ -49,7 +49,7 @@ class PlugIn(PlugInClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         labels, weights = label_array(y), as_weights(sample_weight, len(X))
         self.model_ = fit_copy(self.learner, X, labels, weights)
-        self.classes_ = np.asarray(getattr(self.model_, "classes_", np.unique(labels)))
+        self.classes_ = classes_of(self.model_, labels)
         return self
 
     def predict_proba(self, X: Any) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_choice, check_count, check_number
 from dtml.base.estimator import Estimator, warn
-from dtml.base.memory import blocks
+from dtml.base.memory import WORKING, blocks, check_memory
 from dtml.base.progress import with_progress
 from dtml.features.preprocessing import centre_and_scale
 from dtml.learners.supervised import PlugInClassifier, Regressor, log_softmax, softmax
@@ -22,7 +22,6 @@ ACTIVATIONS: dict[str, tuple[Any, Any]] = {
     "tanh": (np.tanh, lambda z: 1 - z**2),
     "relu": (lambda a: np.maximum(a, 0), lambda z: z > 0),
 }
-MOST_NUMBERS = 50_000_000  # that a fit may hold: 400 MB
 BLOCK = 2**16  # activations computed at a time when predicting
 RUNAWAY = 1e12  # the objective starts near 1 for each example, so a fit that gets here is lost
 
@@ -142,11 +141,8 @@ class _Network(Estimator, ABC):
         sizes = [d, *widths, n_scores]
         parameters = sum((inputs + 1) * units for inputs, units in pairwise(sizes))
         needed = (epochs + 8) * parameters + 4 * n * sum(sizes[1:])  # every epoch's θ, and one epoch's work
-        if needed > MOST_NUMBERS:
-            raise ValueError(
-                f"{parameters:,} parameters, {epochs:,} epochs and {n:,} rows need {8e-6 * needed:,.0f} MB, "
-                f"and the limit is {8e-6 * MOST_NUMBERS:.0f} MB. Use fewer hidden units, epochs or rows."
-            )
+        what = f"{parameters:,} parameters, {epochs:,} epochs and {n:,} rows"
+        check_memory(needed, what, "Use fewer hidden units, epochs or rows.", WORKING)
         self._sizes, self._activation = sizes, self.activation
 
     @property

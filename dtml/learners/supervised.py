@@ -132,7 +132,7 @@ class DirectClassifier(Classifier):
             f"{type(self).__name__} turns costs into weights on the examples, and weights cannot express"
         )
         remedy = "Use a learner with predict_proba, such as LogisticRegression."
-        outcomes = getattr(self.loss, "outcomes", None) or loss.outcomes or ()
+        outcomes = (self.loss.outcomes if isinstance(self.loss, LossMatrix) else None) or loss.outcomes or ()
         for action in loss.actions or ():
             if action not in outcomes:
                 raise ValueError(f"{refusal} the extra action {action!r}. {remedy}")

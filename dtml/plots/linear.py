@@ -24,8 +24,8 @@ def residuals(ax: Axes, x: Any, y: Any, rules: Mapping[str, Any], *, ring: Any =
     for position, (name, rule) in enumerate(rules.items()):
         ax.plot(along, apply_rule(rule, along[:, None].copy()), **style[name])
         if position == 0:
-            said = apply_rule(rule, x[:, None].copy())
-            ax.vlines(x, y, said, color=OLIVE, linewidth=1.3, zorder=1, label="residuals")
+            predicted = apply_rule(rule, x[:, None].copy())
+            ax.vlines(x, y, predicted, color=OLIVE, linewidth=1.3, zorder=1, label="residuals")
     _ring(ax, ring)
     finish(ax, axes, xlim=(low, high), xlabel="x", ylabel="y")
 

@@ -27,20 +27,20 @@ def tree(ax: Axes, model: Any, names: Any = None, *, levels: int = 3, **axes: An
     across, edges = {0: 0.5}, []
     for node in np.flatnonzero(nodes.depth <= levels).tolist():
         x, depth = across[node], int(nodes.depth[node])
-        room, fill = 0.5**depth, pale(GREY, 0)  # each level halves the width that a node may take
+        share, fill = 0.5**depth, pale(GREY, 0)  # each level halves the width that a node may take
         if is_leaf[node]:
             lines = [text.answer(node, 3), "|".join(text.counts(node))]
             fill = pale(colours[loss.decide_index(nodes.value[node])] if loss else GREY, 0.35)
         elif depth == levels:
             lines = ["…"]
         else:
-            lines = textwrap.wrap(text.sides(node, 3)[0] + "?", max(12, int(room * points / 7)), max_lines=3)
+            lines = textwrap.wrap(text.sides(node, 3)[0] + "?", max(12, int(share * points / 7)), max_lines=3)
             for child, side, word in ((nodes.left[node], -1, "yes"), (nodes.left[node] + 1, 1, "no")):
-                across[child] = x + side * room / 4
+                across[child] = x + side * share / 4
                 edges.append([(x, depth), (across[child], depth + 1)])
                 if node == 0:
                     ax.text(x + side * 0.2, 0.45, word, ha="center", va="center", fontsize=10.5)
-        size = np.clip((room * points - 4) / (LETTER * max(1, *map(len, lines))), 5, 11)
+        size = np.clip((share * points - 4) / (LETTER * max(1, *map(len, lines))), 5, 11)
         box: Look = {"boxstyle": "round,pad=0.2", "facecolor": fill, "edgecolor": GREY, "linewidth": 0.8}
         ax.text(x, depth, plain("\n".join(lines)), ha="center", va="center", fontsize=size, bbox=box)
     ax.add_collection(LineCollection(edges, color=GREY, linewidth=1.2))

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_features, as_generator, as_numbers, check_count
+from dtml.base.memory import WORKING, check_memory
 from dtml.decision.judging import own_loss
 from dtml.decision.losses import Loss, as_loss_matrix, as_regression_loss, is_regression_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.multilabel import MultiLabelLoss
 from dtml.decision.regression import RegressionLoss
 from dtml.decision.rules import apply_rule
-
-MOST_EXAMPLES = 10_000_000
 
 
 class Problem(ABC):
@@ -52,8 +51,7 @@ class Problem(ABC):
 
     def sample(self, n: int, random_state: Seed = 0) -> tuple[Array, Array]:
         """n independent examples X, y. With the same seed, a larger sample extends a smaller one."""
-        if check_count("n", n) > MOST_EXAMPLES:
-            raise ValueError(f"n must be at most {MOST_EXAMPLES:,} to fit in memory, but it is {n:,}.")
+        check_memory(5 * check_count("n", n), f"Drawing {n:,} examples", "Lower n.", WORKING)
         return self._draw(n, *as_generator(random_state).spawn(2))
 
     def risk(self, model: Any, loss: Any = None) -> float:

@@ -40,8 +40,8 @@ def explore_costs(result: Comparison, folds: Any = 5, progress: bool = False) ->
         p = p[:, list(map(classes.index, present))]  # in the loss's order
         draw, labels = _for_classes(name, loss.for_outcomes(present), y, p)
     else:
-        y, said = result.out_of_fold(names[0], "predict", folds, progress)
-        draw, labels = _for_amounts(names[0], loss, y, said)
+        y, predictions = result.out_of_fold(names[0], "predict", folds, progress)
+        draw, labels = _for_amounts(names[0], loss, y, predictions)
     sliders = {key: Control("choice", FACTORS, text, 1, literal=True) for key, text in labels.items()}
     presets = {f"last cost × {factor}": {list(labels)[-1]: factor} for factor in (1.5, 10)}
     presets["all costs × 3"] = dict.fromkeys(labels, 3)
@@ -70,8 +70,8 @@ def _for_classes(name: str, typed: LossMatrix, y: Array, p: Array) -> View:
     return draw, {f"cost_{k}": f"mistakes on {outcomes[k]} ×" for k in shown}
 
 
-def _for_amounts(name: str, loss: Any, y: Array, said: Array) -> View:
-    errors, levels = y - said, np.linspace(0, 1, 201)
+def _for_amounts(name: str, loss: Any, y: Array, predictions: Array) -> View:
+    errors, levels = y - predictions, np.linspace(0, 1, 201)
     shifts, constants = np.append(0, np.quantile(errors, levels)), np.quantile(y, levels)
 
     def sides(values: Array, guesses: Array) -> Array:

@@ -7,6 +7,7 @@ import re
 import threading
 import time
 import warnings
+from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -27,6 +28,19 @@ from dtml.widgets.signature import read_signature, take_presets
 LOCK = threading.RLock()
 PAUSE = 0.15  # seconds without an event before slow work begins, so that it never gets in a drag's way
 STEP = 0.03  # seconds of slow work between two looks at the queue of events
+
+
+class SlowDrawing(ABC):
+    """A drawing with work that a frame can do without, such as a risk curve."""
+
+    @property
+    @abstractmethod
+    def outdated(self) -> bool:
+        """Whether such work is waiting."""
+
+    @abstractmethod
+    def refill(self, **values: Any) -> Iterator[None]:
+        """Do it in short steps, any of which may be the last."""
 
 
 class Explorer:
@@ -179,8 +193,7 @@ class Explorer:
                     widget.add(*point)
 
     def _slow_steps(self) -> Iterator[None]:
-        """Work that a frame can do without, such as a risk curve. A drawing offers it as `refill`."""
-        if hasattr(self._draw, "refill"):
+        if isinstance(self._draw, SlowDrawing):
             yield from self._draw.refill(**self._values())
 
     def _redraw(self, finish: bool) -> None:
@@ -198,7 +211,7 @@ class Explorer:
         except Exception as error:
             self._show(error, "", f"This frame failed. {type(error).__name__}: {error}")
             return
-        busy = not finish and getattr(self._draw, "outdated", False)
+        busy = not finish and isinstance(self._draw, SlowDrawing) and self._draw.outdated
         self._show(None, caption if isinstance(caption, str) else "", " ".join(dict.fromkeys(notes)), busy)
         if not finish and (loop := _running_loop()):
             loop.call_later(PAUSE, self._refill, self._events, self._slow_steps(), False)

@@ -202,7 +202,7 @@ class FileForm(Form):
 
 
 def kind_of(data: Dataset) -> str:
-    return "amounts" if data.y.dtype.kind == "f" else "classes"
+    return "amounts" if data.holds_amounts else "classes"
 
 
 def _spelling(data: Dataset) -> str:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dtml.base.checks import Array
+from dtml.datasets.dataset import Dataset
 from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.intervals import RiskEstimate
 from dtml.plots.charts import dot
@@ -19,49 +20,53 @@ from dtml.plots.regression import examples, outcome_limits
 from dtml.plots.style import BAYES, GREY, GUIDE, INK, WINE, finish, looks, pale
 from dtml.problems.curve import CurveProblem
 from dtml.problems.mixture import GaussianMixtureProblem
+from dtml.problems.problem import DiscreteProblem
 from dtml.widgets.study import Fit
 
 
 def draw_classifier(ax: Axes, fit: Fit, loss: LossMatrix, clicked: int) -> None:
-    arena, trial = fit.arena, fit.trial
-    if arena.grid is None or arena.bounds is None:
-        title = "probability of each case" if arena.problem else "decisions on the held-out rows"
+    experiment, trial = fit.experiment, fit.trial
+    if experiment.grid is None or experiment.bounds is None:
+        title = "probability of each case" if experiment.problem else "decisions on the held-out rows"
         decision_table(ax, fit.table("test", loss), loss, title=title)
         return
-    opinions = fit.said("grid")
-    fill_regions(ax, arena.grid, opinions.actions(loss)[opinions.index], loss)
-    sample(ax, trial.X, trial.y, arena.outcomes)
-    settings = frame(arena.bounds, arena.names)
-    if len(arena.names) == 1:
+    stored = fit.outputs("grid")
+    fill_regions(ax, experiment.grid, stored.actions(loss)[stored.index], loss)
+    sample(ax, trial.X, trial.y, experiment.outcomes)
+    settings = frame(experiment.bounds, experiment.names)
+    if len(experiment.names) == 1:
         settings |= {"ylim": (-0.2, 1.02), "yticks": [0, 0.5, 1], "ylabel": "probability"}
-        if opinions.distinct.ndim == 2 and len(loss.matrix) == 2:
+        if stored.distinct.ndim == 2 and len(loss.matrix) == 2:
             ax.plot(
-                arena.grid[:, 0], opinions.distinct[opinions.index, 1], color=WINE, label="estimated η(x)"
+                experiment.grid[:, 0], stored.distinct[stored.index, 1], color=WINE, label="estimated η(x)"
             )
-            settings["ylabel"] = f"P({(arena.outcomes or ())[1]} | x)"
-        if isinstance(arena.problem, GaussianMixtureProblem):
-            posterior_lines(ax, arena.problem)
+            settings["ylabel"] = f"P({(experiment.outcomes or ())[1]} | x)"
+        if isinstance(experiment.problem, GaussianMixtureProblem):
+            posterior_lines(ax, experiment.problem)
     elif clicked:
         _ring(ax, *trial.X[-clicked:].T)
-    if len(arena.names) == 2 and hasattr(fit.model, "support_"):
+    if len(experiment.names) == 2 and hasattr(fit.model, "support_"):
         ax.plot(*trial.X[fit.model.support_].T, "o", label="support vectors", **RING)
-    if isinstance(arena.problem, GaussianMixtureProblem):
-        bayes_boundary(ax, arena.problem, loss)
+    if isinstance(experiment.problem, GaussianMixtureProblem):
+        bayes_boundary(ax, experiment.problem, loss)
     finish(ax, settings, title="sample and decisions")
 
 
 def draw_regressor(ax: Axes, fit: Fit, clicked: int) -> None:
-    arena, trial, source = fit.arena, fit.trial, fit.arena.source
+    experiment, trial, source = fit.experiment, fit.trial, fit.experiment.source
     if isinstance(source, CurveProblem):
         limits, target = outcome_limits(source), "y"
     else:
-        values = np.asarray(getattr(source, "y", getattr(source, "outcomes", ())), dtype=float)
+        assert isinstance(source, Dataset | DiscreteProblem)
+        values = np.asarray(source.y if isinstance(source, Dataset) else source.outcomes, dtype=float)
         margin = 0.05 * np.ptp(values) or 1
         limits = values.min() - margin, values.max() + margin
-        target = getattr(source, "target_names", ["y"])[0]
-    if arena.grid is None or arena.bounds is None:
-        part = "train" if arena.problem else "test"
-        examples(ax, fit.said(part), trial.truth[part], "examples" if arena.problem else "held-out rows")
+        target = source.target_names[0] if isinstance(source, Dataset) else "y"
+    if experiment.grid is None or experiment.bounds is None:
+        part = "train" if experiment.problem else "test"
+        examples(
+            ax, fit.outputs(part), trial.truth[part], "examples" if experiment.problem else "held-out rows"
+        )
         ax.plot(limits, limits, **GUIDE)
         finish(
             ax, {}, xlim=limits, ylim=limits, xlabel="prediction", ylabel=target, title="predicted and true"
@@ -70,11 +75,13 @@ def draw_regressor(ax: Axes, fit: Fit, clicked: int) -> None:
         examples(ax, trial.X, trial.y)
         if clicked:
             _ring(ax, trial.X[-clicked:, 0], trial.y[-clicked:])
-        ax.plot(arena.grid[:, 0], fit.said("grid"), color=WINE, label="fit")
-        if arena.problem:
-            best = arena.problem.bayes_predict(arena.grid, fit.regression_loss())
-            ax.plot(arena.grid[:, 0], best, **BAYES, label="Bayes function")
-        finish(ax, frame(arena.bounds, arena.names), ylim=limits, ylabel=target, title="sample and fit")
+        ax.plot(experiment.grid[:, 0], fit.outputs("grid"), color=WINE, label="fit")
+        if experiment.problem:
+            best = experiment.problem.bayes_predict(experiment.grid, fit.regression_loss())
+            ax.plot(experiment.grid[:, 0], best, **BAYES, label="Bayes function")
+        finish(
+            ax, frame(experiment.bounds, experiment.names), ylim=limits, ylabel=target, title="sample and fit"
+        )
     ax.ticklabel_format(scilimits=(-3, 5))
 
 

@@ -23,10 +23,10 @@ from dtml.learners.supervised import DirectClassifier, PlugInClassifier
 from dtml.learners.trees.bagging import BaggingClassifier
 from dtml.problems.multilabel import MultiLabelProblem
 from dtml.problems.problem import Problem
-from dtml.widgets.arena import Arena
 from dtml.widgets.controls import Control, as_control, choice, clicks, label_of, new_sample
 from dtml.widgets.costs import CostSliders
-from dtml.widgets.explorer import Explorer
+from dtml.widgets.experiment import Experiment
+from dtml.widgets.explorer import Explorer, SlowDrawing
 from dtml.widgets.panels import Curve, draw_classifier, draw_regressor, draw_risks
 from dtml.widgets.signature import take_presets
 from dtml.widgets.study import Fit, Study
@@ -71,7 +71,7 @@ def explore(
     return Explorer(view, **{"presets": presets, **view.controls})
 
 
-class StandardView:
+class StandardView(SlowDrawing):
     def __init__(
         self, learner: Any, on: Problem | Dataset, costs: bool, n: Any, ranges: dict[str, Any]
     ) -> None:
@@ -85,11 +85,11 @@ class StandardView:
         by_row = isinstance(loss_taker(learner), DirectClassifier)
         self.costs = None if start is None else CostSliders(start, costs, by_row)
 
-        # The arena prepares the rows once for all fits, unless the learner takes them as they are.
+        # The experiment prepares the rows once for all fits, unless the learner takes them as they are.
         steps: list[Any] = []
         if isinstance(on, Dataset) and not is_prepared(learner, on.discrete):
             *steps, learner = prepared(learner, on).steps
-        self.arena = Arena(on, start.outcomes if start else None, steps)
+        self.experiment = Experiment(on, start.outcomes if start else None, steps)
 
         # New costs reach the decisions by the plug-in rule, by a new fit, or not at all.
         takes_loss = start is not None and loss_taker(learner) is not None
@@ -102,10 +102,10 @@ class StandardView:
 
         self.controls = {name: _starting_at(learner, name, as_control(name, v)) for name, v in ranges.items()}
         self.axis = next((name for name, control in self.controls.items() if control.numeric), "n")
-        self.controls["n"] = _sizes(n, self.arena.most_examples)
+        self.controls["n"] = _sizes(n, self.experiment.most_examples)
         self.controls |= self.costs.controls if self.costs else {}
-        if self.arena.bounds is not None:
-            self.controls["points"] = clicks(self.arena.outcomes or ())
+        if self.experiment.bounds is not None:
+            self.controls["points"] = clicks(self.experiment.outcomes or ())
         self.controls["seed"] = new_sample()
 
         self._study: Study | None = None
@@ -115,7 +115,7 @@ class StandardView:
         self._headroom: float | None = None
         self.__doc__ = (
             f"Left: what {type(learner).__name__} makes of a sample. Right: its training risk and its "
-            f"{'true' if self.arena.problem else 'held-out'} risk against "
+            f"{'true' if self.experiment.problem else 'held-out'} risk against "
             f"{label_of(self.axis, self.controls[self.axis])}."
         )
 
@@ -127,7 +127,7 @@ class StandardView:
             if self.costs and self.refits_for_costs:
                 settings["loss"] = self.costs.loss(values)
             stops = sorted(self.controls[self.axis].values)
-            self._study = Study(self.learner, self.arena, self.plug_in, self.axis, stops, settings)
+            self._study = Study(self.learner, self.experiment, self.plug_in, self.axis, stops, settings)
             self._key = key
         return self._study
 
@@ -174,17 +174,17 @@ class StandardView:
         return self._curve[1]
 
     def _bayes_risk(self, loss: Any) -> float | None:
-        if self.arena.problem is None:
+        if self.experiment.problem is None:
             return None
         if self._floor is None or self._floor[0] != repr(loss):
-            self._floor = repr(loss), self.arena.problem.bayes_risk(loss)
+            self._floor = repr(loss), self.experiment.problem.bayes_risk(loss)
         return self._floor[1]
 
     def _risk_limits(
         self, fit: Fit, costs: LossMatrix | None, floor: float | None, curve: Curve
     ) -> tuple[float, float]:
         """Limits that follow the scale of the loss, and otherwise move only to make room for the curve."""
-        constant = self.arena.constant_risk(costs or fit.regression_loss())
+        constant = self.experiment.constant_risk(costs or fit.regression_loss())
         low = min(0.0, costs.matrix.min()) if costs else 0.0
         span = constant - low or 1.0
         highest = curve.test[:, 2 if floor is None else 0].max()  # an estimate's interval needs room too

@@ -9,7 +9,7 @@ import numpy as np
 
 from dtml.base.checks import Array, listing
 from dtml.base.memory import blocks
-from dtml.base.models import clone
+from dtml.base.models import classes_of, clone
 from dtml.decision.judging import own_loss
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.matrix import LossMatrix
@@ -17,7 +17,7 @@ from dtml.decision.rules import apply_rule, for_all_classes
 from dtml.evaluation.intervals import RiskEstimate, estimate_mean
 from dtml.evaluation.paths import Path, path_of
 from dtml.learners.deciding import deciding_by
-from dtml.widgets.arena import Arena, Points, Trial
+from dtml.widgets.experiment import Experiment, Points, Trial
 
 CURVE_POINTS = 25  # where each one costs a fit
 PATH_POINTS = 100  # where one fit gives them all
@@ -25,8 +25,8 @@ PATH_ROWS = 2048  # inputs to a step
 
 
 @dataclass(frozen=True)
-class Opinions:
-    """What a classifier says at many inputs, with equal sayings stored once.
+class Answers:
+    """What a classifier says at many inputs, with equal answers stored once.
 
     A plug-in learner's are probabilities, so they can be judged under any costs without asking it again.
     """
@@ -35,18 +35,20 @@ class Opinions:
     index: Array  # for each input, its row of `distinct`
 
     @classmethod
-    def of(cls, said: Array) -> "Opinions":
-        if said.ndim == 2:
-            keys = said @ np.sqrt(np.arange(2, said.shape[1] + 2) + np.pi)  # one number a row sorts faster
+    def of(cls, outputs: Array) -> "Answers":
+        if outputs.ndim == 2:
+            keys = outputs @ np.sqrt(
+                np.arange(2, outputs.shape[1] + 2) + np.pi
+            )  # one number a row sorts faster
         else:
-            keys = said.astype(str) if said.dtype == object else said
+            keys = outputs.astype(str) if outputs.dtype == object else outputs
         distinct, index = np.unique(keys, return_inverse=True)
         example = np.empty(len(distinct), dtype=int)
-        example[index] = np.arange(len(said))
-        return cls(said[example], index.astype(np.min_scalar_type(len(distinct))))
+        example[index] = np.arange(len(outputs))
+        return cls(outputs[example], index.astype(np.min_scalar_type(len(distinct))))
 
     def actions(self, loss: LossMatrix) -> Array:
-        """The index of the action that each distinct saying leads to."""
+        """The index of the action that each distinct answer leads to."""
         return (
             loss.decide_index(self.distinct) if self.distinct.ndim == 2 else loss.action_index(self.distinct)
         )
@@ -55,13 +57,13 @@ class Opinions:
 class Fit:
     """A learner fitted to one trial. Each set of inputs is put to it once, when first needed."""
 
-    def __init__(self, model: Any, arena: Arena, trial: Trial, plug_in: bool) -> None:
-        self.model, self.arena, self.trial, self._plug_in = model, arena, trial, plug_in
-        self._said: dict[str, Any] = {}
+    def __init__(self, model: Any, experiment: Experiment, trial: Trial, plug_in: bool) -> None:
+        self.model, self.experiment, self.trial, self._plug_in = model, experiment, trial, plug_in
+        self._outputs: dict[str, Any] = {}
         self._mass: dict[str, Array] = {}
         self._risk: dict[str, RiskEstimate] = {}
         self.warnings: list[warnings.WarningMessage] = []
-        lost = [outcome for outcome in arena.outcomes or () if outcome not in trial.y]
+        lost = [outcome for outcome in experiment.outcomes or () if outcome not in trial.y]
         self.note = f"The sample has no example of {listing(lost)}." if lost else ""
 
     def train(self) -> "Fit":
@@ -72,31 +74,31 @@ class Fit:
 
     def remember(self, part: str, answers: Array) -> None:
         """Store a plug-in learner's probabilities, or another's predictions."""
-        said = self._for_all_classes(answers) if self._plug_in else answers
-        self._said[part] = Opinions.of(said) if self.arena.outcomes else said
+        outputs = self._for_all_classes(answers) if self._plug_in else answers
+        self._outputs[part] = Answers.of(outputs) if self.experiment.outcomes else outputs
 
     def _for_all_classes(self, p: Array) -> Array:
         if p.ndim != 2:
             raise ValueError(f"predict_proba must give a column for each class, but its shape is {p.shape}.")
-        seen = self.model.classes_ if hasattr(self.model, "classes_") else np.unique(self.trial.y)
-        return for_all_classes(p, seen, self.arena.outcomes or ())
+        seen = classes_of(self.model, self.trial.y)
+        return for_all_classes(p, seen, self.experiment.outcomes or ())
 
-    def said(self, part: str) -> Any:
-        """Opinions from a classifier, or a regressor's predictions."""
-        if part not in self._said:
+    def outputs(self, part: str) -> Any:
+        """Answers from a classifier, or a regressor's predictions."""
+        if part not in self._outputs:
             X = self.trial.inputs[part].copy()
             answers = self.model.predict_proba(X) if self._plug_in else apply_rule(self.model, X)
             self.remember(part, np.asarray(answers))
-        return self._said[part]
+        return self._outputs[part]
 
     def table(self, part: str, loss: LossMatrix) -> Array:
         """The count, or the probability, of each pair of outcome and action."""
-        opinions = self.said(part)
+        stored = self.outputs(part)
         if part not in self._mass:
             self._mass[part] = np.array(
-                [np.bincount(opinions.index, mass) for mass in self.trial.truth[part].T]
+                [np.bincount(stored.index, mass) for mass in self.trial.truth[part].T]
             )
-        actions, columns = opinions.actions(loss), loss.matrix.shape[1]
+        actions, columns = stored.actions(loss), loss.matrix.shape[1]
         return np.array([np.bincount(actions, mass, columns) for mass in self._mass[part]])
 
     def regression_loss(self) -> Any:
@@ -107,8 +109,8 @@ class Fit:
         if costs is not None:
             return estimate_mean(costs.matrix, self.table(part, costs), bounded=True)
         if part not in self._risk:
-            self._risk[part] = self.arena.regression_risk(
-                self.trial, part, self.said(part), self.regression_loss()
+            self._risk[part] = self.experiment.regression_risk(
+                self.trial, part, self.outputs(part), self.regression_loss()
             )
         return self._risk[part]
 
@@ -119,13 +121,13 @@ class Study:
     def __init__(
         self,
         learner: Any,
-        arena: Arena,
+        experiment: Experiment,
         plug_in: bool,
         axis: str,
         stops: Sequence[Any],
         settings: dict[str, Any],
     ) -> None:
-        self._learner, self._arena, self._plug_in, self._axis = learner, arena, plug_in, axis
+        self._learner, self._experiment, self._plug_in, self._axis = learner, experiment, plug_in, axis
         self.settings = settings
         self._trial: Trial | None = None
         self._fits: dict[Any, Fit] = {}  # those on the curve, and the latest other one
@@ -141,10 +143,12 @@ class Study:
         points: Points = params.pop("points", ())
         n, seed = params.pop("n"), params.pop("seed")
         if self._trial is None or self._axis == "n":
-            self._trial = self._arena.trial(n, seed, points)
+            self._trial = self._experiment.trial(n, seed, points)
         costs = params.pop("loss") if isinstance(params.get("loss"), LossMatrix) else None
         model = clone(self._learner, **params)
-        return Fit(deciding_by(model, costs) if costs else model, self._arena, self._trial, self._plug_in)
+        return Fit(
+            deciding_by(model, costs) if costs else model, self._experiment, self._trial, self._plug_in
+        )
 
     def fit_at(self, value: Any) -> Fit:
         if value not in self._fits:
@@ -175,7 +179,7 @@ class Study:
         for value in list(self.curve):
             try:
                 for part in ("train", "test"):
-                    self.fit_at(value).said(part)
+                    self.fit_at(value).outputs(part)
             except Exception as error:  # such as k > n in another library; it matters only at that value
                 if len(self.curve) == 1:
                     raise
@@ -193,14 +197,14 @@ class Study:
         largest = self.fit_at(self._stops[-1])
         yield
         model = largest.model
-        fits = [Fit(model, self._arena, largest.trial, self._plug_in) for _ in self._stops]
+        fits = [Fit(model, self._experiment, largest.trial, self._plug_in) for _ in self._stops]
         for part, X in largest.trial.inputs.items():
-            said = []
+            outputs = []
             for rows in blocks(len(X), PATH_ROWS):
-                said.append(path(model, self._stops, X[rows]))
+                outputs.append(path(model, self._stops, X[rows]))
                 yield
             for i, fit in enumerate(fits):
-                fit.remember(part, np.concatenate([block[i] for block in said]))
+                fit.remember(part, np.concatenate([block[i] for block in outputs]))
                 yield
         self._doubtful = set(self._stops) if largest.warnings else set()
         self.curve, self._fits = list(self._stops), dict(zip(self._stops, fits, strict=True))

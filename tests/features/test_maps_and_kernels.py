@@ -52,11 +52,11 @@ def test_the_rbf_kernel_far_from_the_origin(points):
         (lambda: dtml.PolynomialFeatures().transform(A), "not been fitted"),
         (lambda: dtml.PolynomialFeatures(-1).fit(A), "degree must be at least 0"),
         (lambda: dtml.PolynomialFeatures(9).fit(np.ones((2, 64))), "too many columns.*kernel="),
-        (lambda: dtml.PolynomialFeatures(30).fit_transform(np.ones((100_000, 3))), "more than 2 GB"),
+        (lambda: dtml.PolynomialFeatures(30).fit_transform(np.ones((100_000, 3))), "limit is 2 GB"),
         (lambda: dtml.PolynomialFeatures(9).fit_transform([[1e50]]), "overflow.*Standardize"),
         (lambda: dtml.rbf_kernel(A, B[:, :2]), "3 columns and B has 2"),
         (lambda: dtml.rbf_kernel(A, B, gamma=-1), "gamma"),
-        (lambda: dtml.linear_kernel(np.ones((20_000, 1)), np.ones((20_000, 1))), "more than 2 GB"),
+        (lambda: dtml.linear_kernel(np.ones((20_000, 1)), np.ones((20_000, 1))), "limit is 2 GB"),
     ],
 )
 def test_bad_input_is_named(call, message):

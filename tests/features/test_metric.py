@@ -64,7 +64,7 @@ def test_units_the_origin_and_the_order_of_rows_do_not_matter():
         (np.eye(3), None, "use PCA"),
         (np.eye(3), [1, 1, 1], "two at least"),
         (np.eye(30), np.linspace(0, 1, 30), "hold classes"),
-        (np.ones((4001, 2)), np.arange(4001) % 2, "at most 4,000 rows"),
+        (np.ones((6001, 2)), np.arange(6001) % 2, "rows.*at most 6,000"),
         ([[0], [1]], [0, 1], "Ask for 1 at most"),
     ],
 )

@@ -111,6 +111,7 @@ def test_everything_agrees_on_classes_or_amounts(y, amounts):
     assert isinstance(dtml.compare(data, [Nearest()]).loss, dtml.SquaredLoss) == amounts
     assert dtml.cross_val_risk(Nearest(), data) == dtml.cross_val_risk(Nearest(), data, loss=loss)
     assert dtml.held_out_risk(model, X, y) == dtml.held_out_risk(model, X, y, loss)
+    assert isinstance(dtml.CostForm(data).loss, dtml.LossMatrix) != amounts
     risk = dtml.explore(Nearest(), data, n=[100]).caption.partition("held-out risk ")[2].split()[0]
     assert (float(risk.replace(",", "")) > 1) == amounts
 

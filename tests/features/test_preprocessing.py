@@ -1,3 +1,4 @@
+import inspect
 import pickle
 
 import numpy as np
@@ -72,7 +73,7 @@ def test_weights_reach_the_learner():
     [
         (lambda: OneHot([2]).fit([[0, 1]]), "columns 0 to 1"),
         (lambda: OneHot("colour").fit([[0, 1]]), "list of column positions"),
-        (lambda: OneHot().fit_transform(np.arange(20_000)[:, None]), "more than 2 GB"),
+        (lambda: OneHot().fit_transform(np.arange(20_000)[:, None]), "limit is 2 GB"),
         (lambda: Standardize().transform([[1]]), "not been fitted"),
         (lambda: Pipeline([Standardize, KNNClassifier()]).fit([[1]], [1]), "must be an object"),
         (lambda: Pipeline([KNNClassifier(), Standardize()]).fit([[1]], [1]), "`transform`"),
@@ -99,3 +100,18 @@ def test_every_method_of_the_learner_sees_transformed_inputs():
     assert_array_equal(long.after(3).predict(X), short.predict(X))
     assert_array_equal(list(long.staged_predict(X))[2], short.predict(X))
     assert_allclose(Pipeline([Standardize(), Standardize()]).fit_transform(X).std(axis=0), 1)
+
+
+def test_a_pipeline_offers_every_method_of_our_learners_and_refuses_one_that_it_does_not_know():
+    for name in dtml.__all__:
+        kind = getattr(dtml, name)
+        if inspect.isclass(kind) and hasattr(kind, "predict") and kind is not dtml.GridSearch:
+            methods = [m for m, _ in inspect.getmembers(kind, inspect.isfunction) if not m.startswith("_")]
+            assert all(hasattr(Pipeline([kind()]), method) for method in methods)
+
+    class Mine(LogisticRegression):
+        def margins(self, rows):
+            return self.decision_function(rows)
+
+    with pytest.raises(AttributeError, match="margins"):
+        Pipeline([Standardize(), Mine()]).margins([[0]])

@@ -125,8 +125,8 @@ def test_queries_far_from_every_class(kind):
 def test_bad_shrinkage_and_too_many_features(kind):
     with pytest.raises(ValueError, match=r"shrinkage .* at most 1"):
         kind(1.5).fit(*sample(0))
-    with pytest.raises(ValueError, match=r"6,000 features.*limit"):
-        kind().fit(np.ones((2, 6000)), [0, 1])
+    with pytest.raises(ValueError, match=r"8,000 features.*limit"):
+        kind().fit(np.ones((2, 8000)), [0, 1])
 
 
 def test_qda_approaches_the_bayes_risk_where_lda_cannot():

@@ -131,5 +131,5 @@ def test_degenerate_samples(surrogate):
 def test_what_is_refused():
     with pytest.raises(ValueError, match="finite at the margin 0"):
         SurrogateClassifier(lambda m: -np.log(m)).fit(*sample())
-    with pytest.raises(ValueError, match="the limit is 3,000"):
-        SurrogateClassifier().fit(np.eye(2, 3001), [0, 1])
+    with pytest.raises(ValueError, match="at most 6,000"):
+        SurrogateClassifier().fit(np.eye(2, 6001), [0, 1])

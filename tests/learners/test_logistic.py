@@ -75,5 +75,5 @@ def test_weight_two_is_the_row_twice():
 def test_the_cap_and_the_size_limit():
     with pytest.warns(FitWarning, match="did not converge in 1 steps"):
         assert not LogisticRegression(max_iter=1).fit(*gallery("blobs").sample(50)).converged_
-    with pytest.raises(ValueError, match="limit is 5,000"):
+    with pytest.raises(ValueError, match="at most 6,000"):
         LogisticRegression().fit(np.eye(2, 6000), [0, 1])

@@ -121,8 +121,8 @@ def test_many_labels_work_wherever_nothing_is_enumerated():
     ):
         with pytest.raises(ValueError, match=r"limit is 16 labels. Use inference='sampled'"):
             attempt()
-    with pytest.raises(ValueError, match="at most 381 rows"):
-        BinaryRelevance().fit(x, wide[:, :16]).predict_joint(np.zeros((400, 1)))
+    with pytest.raises(ValueError, match="at most 762 rows"):
+        BinaryRelevance().fit(x, wide[:, :16]).predict_joint(np.zeros((800, 1)))
     with pytest.raises(ValueError, match="the limit is 500"):
         BinaryRelevance(loss=LOSSES[2]).fit(x, np.ones((40, 501))).predict(x)
 
@@ -227,7 +227,7 @@ def test_bad_input_is_named(kind, keywords, y, message):
         ({"inference": "sample"}, "Did you mean 'sampled'"),
         ({"inference": "greedy"}, "gives no probabilities"),
         ({"n_samples": 0}, "at least 1"),
-        ({"inference": "sampled", "n_samples": 10**9}, "n_samples must be at most"),
+        ({"inference": "sampled", "n_samples": 10**9}, "Lower n_samples"),
         ({"order": [0, 1, 1, 2]}, "each of the columns 0 to 3 once"),
     ],
 )

@@ -61,7 +61,7 @@ def test_memory_does_not_grow_with_the_pairs():
     X, y = sample(40_000)  # 400 million pairs
     tracemalloc.start()
     model = PairwiseRanker().fit(X, y)
-    with pytest.raises(ValueError, match="Set max_pairs to 5,000,000 or less"):
+    with pytest.raises(ValueError, match="Lower max_pairs"):
         PairwiseRanker(max_pairs=10**9).fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -205,7 +205,7 @@ def test_a_users_kernel_and_coef_only_when_linear():
 def test_memory_is_bounded():
     X, y = dtml.gallery("blobs").sample(20_000)
     tracemalloc.start()
-    with pytest.raises(ValueError, match="at most 6,000, but X has 20,000"):
+    with pytest.raises(ValueError, match="at most 6,000, but there are 20,000"):
         SVM().fit(X, y)
     assert SVM(kernel="linear").fit(X, y).converged_
     SVM(gamma=100).fit(X[:400], y[:400]).predict(X)  # as one matrix, that would be 60 MB

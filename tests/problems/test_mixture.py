@@ -146,7 +146,7 @@ def test_numeric_labels_take_regression_losses():
         (lambda: GaussianMixtureProblem([0, 1], [1, 1], [0, 1], [1, -1]), "weights must not be negative"),
         (lambda: gallery("moon"), "Did you mean 'moons'"),
         (lambda: gallery("xor").sample(0), "n must be at least 1"),
-        (lambda: gallery("xor").sample(10**9), "fit in memory"),
+        (lambda: gallery("xor").sample(10**9), "limit is 400 MB"),
         (lambda: gallery("xor").posterior([[1, 2, 3]]), "3 columns"),
         (lambda: gallery("xor").risk(lambda X: X[:, 0] > 0), "not among the loss's actions"),
         (lambda: gallery("xor").risk(KNNClassifier), "is a class"),

@@ -73,7 +73,7 @@ def test_extreme_slopes_give_certain_labels():
         (lambda: MultiLabelProblem(1.5), "dependence must be"),
         (lambda: MultiLabelProblem(intercepts=np.zeros(11)), "at most 10 labels"),
         (lambda: MultiLabelProblem(slopes=[1, 2]), "each of the 4 intercepts"),
-        (lambda: MultiLabelProblem(0, np.zeros(10)).posterior(np.zeros(30_000)), "at most 24,414 rows"),
+        (lambda: MultiLabelProblem(0, np.zeros(10)).posterior(np.zeros(50_000)), "at most 48,828 rows"),
         (lambda: MultiLabelProblem().bayes_risk("zero_one"), r"SubsetLoss\(\)"),
         (lambda: MultiLabelProblem().bayes_risk(dtml.SubsetLoss), "without brackets"),
         (lambda: MultiLabelProblem().risk(lambda X: X > 0), "must return 4 labels"),

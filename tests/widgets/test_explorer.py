@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from dtml import Explorer, FitWarning, choice, clicks, log_range, new_sample, slider
+from dtml.widgets.explorer import SlowDrawing
 
 
 def line(ax, slope=1.0):
@@ -158,8 +159,10 @@ def test_the_display_carries_the_widget_a_still_and_alt_text():
     assert set(Explorer(line)._repr_mimebundle_()[0]) == {"text/plain", "image/png"}
 
 
-class Slow:
+class Slow(SlowDrawing):
     """A drawing with 100 steps of slow work for each value."""
+
+    outdated = False
 
     def __init__(self):
         self.done, self.frames = {}, []

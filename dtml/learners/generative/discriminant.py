@@ -9,11 +9,11 @@ import numpy as np
 
 from dtml.base.checks import Array, check_number, show
 from dtml.base.estimator import warn
+from dtml.base.memory import WORKING, check_memory
 from dtml.base.rounding import is_constant
 from dtml.learners.generative.bayes_theorem import GenerativeClassifier, against_first
 
 FLAT = 1e-10  # a variance below this share of the usual one is rounding error
-MOST_ENTRIES = 25_000_000  # in all the covariance matrices together: 200 MB
 
 
 class _Gaussians(GenerativeClassifier):
@@ -26,11 +26,9 @@ class _Gaussians(GenerativeClassifier):
         check_number("shrinkage", self.shrinkage, 0, 1)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         entries = (1 if shared else len(self.classes_)) * X.shape[1] ** 2
-        if entries > MOST_ENTRIES:
-            raise ValueError(
-                f"With {X.shape[1]:,} features the covariances have {entries:,} entries, and the limit is "
-                f"{MOST_ENTRIES:,}. Use fewer features, or NaiveBayes."
-            )
+        check_memory(
+            entries, f"The covariances of {X.shape[1]:,} features", "Use fewer, or NaiveBayes.", WORKING
+        )
         weights = weights / min(weights.min(), 1)
         members = self._fit_prior(codes, weights)
         self.means_ = (members / members.sum(axis=0)).T @ X

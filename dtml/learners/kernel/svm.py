@@ -7,9 +7,10 @@ import numpy as np
 
 from dtml.base.checks import Array, as_features, as_weights, check_number
 from dtml.base.estimator import warn
+from dtml.base.memory import SIDE
 from dtml.base.progress import with_progress
 from dtml.base.rounding import is_constant
-from dtml.features.kernels import MOST_ROWS, KernelFunction, check_size, kernel_for
+from dtml.features.kernels import KernelFunction, check_size, kernel_for
 from dtml.learners.supervised import DirectClassifier, signed_targets
 
 TOLERANCE = 1e-3  # a fit has converged if no margin is further than this from its KKT condition
@@ -62,7 +63,7 @@ class SVM(DirectClassifier):
         Y = signed_targets(codes, len(self.classes_))  # a column of ±1 for each score
         kernel = kernel_for(X, given[given > 0], self.kernel, self.gamma, self.degree)
         linear = kernel.kind == "linear"
-        if not linear or X.shape[1] > MOST_ROWS:
+        if not linear or X.shape[1] > SIDE:
             check_size(len(X))
         if linear:  # moving the origin changes only b, and keeps x·x′ from drowning the rows' differences
             origin = X.mean(axis=0)

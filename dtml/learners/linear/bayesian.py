@@ -7,7 +7,7 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
 from dtml.base.estimator import warn
-from dtml.base.memory import MOST_FLOATS
+from dtml.base.memory import check_memory
 from dtml.decision.custom import CustomLoss
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import PinballLoss
@@ -108,8 +108,7 @@ class BayesianLinearRegression(Regressor):
     def posterior_curves(self, X: Any, count: int = 10, random_state: Seed = 0) -> Array:
         """w·x + b at each row, for `count` draws of w and b from the posterior: shape (count, n)."""
         mean, root = self._posterior_at(X)
-        if check_count("count", count) * max(root.shape) > MOST_FLOATS:
-            raise ValueError(f"{count:,} curves at {len(mean):,} rows need more than 2 GB. Lower count.")
+        check_memory(check_count("count", count) * max(root.shape), f"{count:,} curves", "Lower count.")
         return mean + as_generator(random_state).normal(size=(count, root.shape[1])) @ root.T
 
     def _posterior_at(self, X: Any) -> tuple[Array, Array]:

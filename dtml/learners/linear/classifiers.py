@@ -12,13 +12,12 @@ import numpy as np
 from dtml.base.bfgs import Objective, minimize
 from dtml.base.checks import Array, check_count, check_number
 from dtml.base.estimator import warn
+from dtml.base.memory import check_side
 from dtml.base.progress import with_progress
 from dtml.decision.surrogates import Surrogate, as_surrogate
 from dtml.features.preprocessing import centre_and_scale
 from dtml.learners.linear.least_squares import Ridge
 from dtml.learners.supervised import DirectClassifier, signed_targets
-
-MOST_FEATURES = 3000  # BFGS holds three square matrices of this size: about 200 MB
 
 
 class LinearClassifier(DirectClassifier):
@@ -131,10 +130,7 @@ def descend(
 
 
 def check_width(X: Array) -> None:
-    if X.shape[1] > MOST_FEATURES:
-        raise ValueError(
-            f"X has {X.shape[1]:,} features, and the limit is {MOST_FEATURES:,}. Use fewer features."
-        )
+    check_side(X.shape[1], "features", "Use fewer features.")
 
 
 NO_PULL = (

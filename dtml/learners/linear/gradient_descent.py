@@ -6,10 +6,10 @@ import numpy as np
 
 from dtml.base.checks import check_count, check_number
 from dtml.base.estimator import warn
+from dtml.base.memory import WORKING, check_memory
 from dtml.base.progress import with_progress
 from dtml.learners.linear.least_squares import LinearRegressor
 
-MOST_NUMBERS = 25_000_000  # in the history: 200 MB
 FLAT = 1e-8  # a gradient this small, for the sizes of x and y, counts as zero
 BLOWN_UP = 1e6  # times the starting risk
 
@@ -67,8 +67,5 @@ class GradientDescentRegressor(LinearRegressor):
 
 
 def _check_room(steps: int, weights: int) -> None:
-    if steps * weights > MOST_NUMBERS:
-        raise ValueError(
-            f"The history of {steps:,} steps of {weights:,} weights would not fit in 200 MB. "
-            f"Lower max_iter to {MOST_NUMBERS // weights:,}, or use LinearRegression."
-        )
+    remedy = f"Lower max_iter to {WORKING // weights:,}, or use LinearRegression."
+    check_memory(steps * weights, f"The history of {steps:,} steps", remedy, WORKING)

@@ -7,10 +7,9 @@ import numpy as np
 
 from dtml.base.checks import Array, check_count, check_number
 from dtml.base.estimator import warn
+from dtml.base.memory import check_side
 from dtml.features.preprocessing import centre_and_scale
 from dtml.learners.supervised import PlugInClassifier, log_softmax, softmax
-
-MOST_PARAMETERS = 5000  # Newton's method holds a square matrix of this size: 200 MB
 
 
 class LogisticRegression(PlugInClassifier):
@@ -65,11 +64,7 @@ class _Objective:
         self.observed = weights * (np.arange(self.classes)[:, None] == codes)  # a row per class
         self.fitted = np.arange(1 if self.classes == 2 else 0, self.classes)
         self.shape = (len(self.fitted), A.shape[1])
-        if np.prod(self.shape) > MOST_PARAMETERS:
-            raise ValueError(
-                f"{self.classes} classes and {A.shape[1] - 1} features make {np.prod(self.shape):,} "
-                f"parameters, and the limit is {MOST_PARAMETERS:,}. Use fewer features or classes."
-            )
+        check_side(int(np.prod(self.shape)), "parameters", "Use fewer features or classes.")
 
     def value(self, W: Array) -> float:
         log_p = log_softmax((W @ self.A.T).T, self.classes).T

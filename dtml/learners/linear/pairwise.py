@@ -16,12 +16,11 @@ from dtml.base.checks import (
     listing,
 )
 from dtml.base.estimator import Estimator, warn
+from dtml.base.memory import WORKING, check_memory
 from dtml.decision.roc import auc
 from dtml.decision.surrogates import Surrogate, as_surrogate
 from dtml.features.preprocessing import centre_and_scale
 from dtml.learners.linear.classifiers import check_width, descend
-
-MOST_PAIRS = 5_000_000  # a fit holds about eight numbers for each: 320 MB
 
 
 class PairwiseRanker(Estimator):
@@ -94,10 +93,8 @@ def _pairs(
     """The rows of each pair's positive and negative, and how much the pair counts."""
     sides = np.flatnonzero(positive), np.flatnonzero(~positive)
     total = len(sides[0]) * len(sides[1])
-    if min(total, most) > MOST_PAIRS:
-        raise ValueError(
-            f"{min(total, most):,} pairs would need too much memory. Set max_pairs to {MOST_PAIRS:,} or less."
-        )
+    count = min(total, most)  # a fit holds about eight numbers for each
+    check_memory(8 * count, f"{count:,} pairs", "Lower max_pairs.", WORKING)
     if total <= most:
         i, j = (rows.ravel() for rows in np.meshgrid(*sides))
         return i, j, weights[i] * weights[j]

@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, as_numbers, check_choice, check_count
+from dtml.base.memory import WORKING, check_memory
 from dtml.base.progress import with_progress
 from dtml.decision.label_vectors import (
-    MOST_PROBABILITIES,
     ROUNDING,
     Listed,
     check_enumerable,
@@ -116,8 +116,7 @@ class ClassifierChain(MultiLabelClassifier):
         if self.inference == "exact":
             check_enumerable(m, remedy="Use inference='sampled', or 'greedy'.")
             return int(2**m)
-        if paths > (most := MOST_PROBABILITIES // (4 * m)):
-            raise ValueError(f"With {m} labels, n_samples must be at most {most:,}, but it is {paths:,}.")
+        check_memory(4 * m * paths, f"{paths:,} samples of {m} labels", "Lower n_samples.", WORKING)
         return paths if self.inference == "sampled" else 1
 
 

@@ -31,7 +31,7 @@ class Trial:
     truth: dict[str, Any]  # for "train" and "test": each row's mass per class, or its real outcome
 
 
-class Arena:
+class Experiment:
     def __init__(self, source: Problem | Dataset, outcomes: tuple[Any, ...] | None, steps: list[Any]) -> None:
         self.source, self.outcomes, self._steps = source, outcomes, steps
         self.problem = source if isinstance(source, Problem) else None
