@@ -56,6 +56,7 @@ from .evaluation.true_roc import true_roc as true_roc
 from .exercises.catalogue import check as check
 from .exercises.catalogue import hint as hint
 from .exercises.catalogue import solution as solution
+from .features.discretization import Discretize as Discretize
 from .features.fisher import FisherScores as FisherScores
 from .features.kernels import linear_kernel as linear_kernel
 from .features.kernels import polynomial_kernel as polynomial_kernel
@@ -108,7 +109,6 @@ from .learners.trees.bagging import vote_error as vote_error
 from .learners.trees.boosting import AdaBoost as AdaBoost
 from .learners.trees.boosting import GradientBoostingClassifier as GradientBoostingClassifier
 from .learners.trees.boosting import GradientBoostingRegressor as GradientBoostingRegressor
-from .learners.trees.discretization import Discretize as Discretize
 from .learners.trees.forests import RandomForestClassifier as RandomForestClassifier
 from .learners.trees.forests import RandomForestRegressor as RandomForestRegressor
 from .learners.trees.rule_lists import RuleListClassifier as RuleListClassifier

@@ -22,8 +22,8 @@ from dtml.base.checks import (
 from dtml.base.rounding import is_constant
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import SquaredLoss
+from dtml.features.discretization import bin_numbers, mdl_cuts
 from dtml.learners.supervised import PlugInClassifier, Regressor
-from dtml.learners.trees.discretization import bin_numbers, mdl_cuts
 
 MOST_BINS = 100_000  # along one feature
 

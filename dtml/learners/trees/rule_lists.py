@@ -12,8 +12,8 @@ import numpy as np
 
 from dtml.base.checks import Array, check_count, check_number
 from dtml.base.rounding import midway
+from dtml.features.discretization import label_bits
 from dtml.learners.supervised import PlugInClassifier
-from dtml.learners.trees.discretization import bits_each
 from dtml.learners.trees.tree import TreeClassifier
 
 
@@ -126,8 +126,7 @@ def _halved(paths: list[Rule], X: Array, counts: Array, depth: int) -> Iterator[
 
 def _bits(counts: Array) -> float:
     """A group's labels at H bits each, after their K − 1 free shares at ½ log₂ N bits each."""
-    total = counts.sum()
-    return float(total * bits_each(counts) + (len(counts) - 1) / 2 * np.log2(max(total, 1)))
+    return float(label_bits(counts) + (len(counts) - 1) / 2 * np.log2(max(counts.sum(), 1)))
 
 
 def _best_rule(candidates: Iterable[Rule], X: Array, counts: Array, prices: Array) -> Rule:

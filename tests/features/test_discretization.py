@@ -91,6 +91,12 @@ def test_adjacent_floats_one_class_and_a_class_for_each_row():
     assert Discretize().fit(x[:, None] >= 350, x).cuts_[0].tolist() == [0.5]
 
 
+def test_cuts_may_nest_deeper_than_recursion():
+    x = np.arange(1200)
+    model = HistogramClassifier(grid="mdl").fit(x[:, None], x % 2, np.full(1200, 100))
+    assert_array_equal(model.cuts_[0], x[1:] - 0.5)
+
+
 def test_refusals():
     X = np.arange(30.0)[:, None]
     with pytest.raises(ValueError, match=r"needs them: \.fit\(X, y\)"):

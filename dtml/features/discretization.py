@@ -11,49 +11,61 @@ import numpy as np
 
 from dtml.base.checks import Array, as_features, as_labels
 from dtml.base.outcomes import check_classes
+from dtml.base.rounding import first_least, midway
 from dtml.features.preprocessing import ByColumn
-from dtml.learners.trees.cuts import Columns, entropy
-from dtml.learners.trees.growing import grow
 
 
-def bits_each(counts: Array) -> float:
-    """H, the entropy in bits of a group of labels with these counts for the classes."""
-    return float(entropy(counts / counts.sum()) / np.log(2))
+def label_bits(counts: Array) -> Array:
+    """N·H: the bits for a group's N labels, whose entropy is H. The last axis counts each class."""
+    shares = counts / counts.sum(axis=-1, keepdims=True)
+    return -(counts * np.log2(np.where(shares > 0, shares, 1))).sum(axis=-1)
 
 
 def bits_saved(left: Array, right: Array) -> float:
     """By how much a cut shortens the message, given the classes' counts on its two sides."""
 
-    def labels(counts: Array) -> float:
+    def message(counts: Array) -> float:
         """N labels at H bits each, after a list of the k classes' code words at about H bits each."""
-        return float((counts.sum() + np.count_nonzero(counts)) * bits_each(counts))
+        return float(label_bits(counts) * (1 + np.count_nonzero(counts) / counts.sum()))
 
     both = left + right
     place = np.log2(max(both.sum() - 1, 1))  # one of the gaps between N examples
     k = np.count_nonzero(both)
     sides = k * np.log2(3) + np.log2(1 - 2 * 3.0**-k)  # log₂(3ᵏ − 2): a class is left, right or on both sides
-    return float(labels(both) - (place + sides + labels(left) + labels(right)))
+    return message(both) - (place + sides + message(left) + message(right))
 
 
 def mdl_cuts(x: Array, codes: Array, weights: Array) -> Array:
     """One feature's cuts, in order. `codes` numbers the classes, and a weight counts as that many copies."""
-    indicators = codes[:, None] == np.unique(codes)
-    cuts, waiting = [], [np.arange(len(x))] if len(x) else []
+    values, position = np.unique(x, return_inverse=True)
+    counts = np.zeros((len(values), codes.max(initial=0) + 1))  # of each class at each value
+    np.add.at(counts, (position, codes), weights)
+
+    cuts = []
+    waiting = [(values, counts)]  # a work list, since the cuts can nest deeper than Python's calls
     while waiting:
-        rows = waiting.pop()
-        stump = grow(Columns(x[rows, None]), 1.0 * indicators[rows], weights[rows], "entropy", max_depth=1)
-        counts = stump.weight[:, None] * stump.value  # of the root, its left side and its right side
-        if not stump.is_leaf[0] and bits_saved(counts[1], counts[2]) > 0:
-            cut = stump.threshold[0]
-            left, right = rows[x[rows] <= cut], rows[x[rows] > cut]
-            # Adjacent floats have nothing between them, and a value on a cut belongs to the bin above.
-            cuts.append(cut if cut > x[left].max() else x[right].min())
-            waiting += [left, right]
+        values, counts = waiting.pop()
+        if len(values) < 2:
+            continue
+
+        # 1. Find the cut that leaves the least entropy.
+        left = counts.cumsum(axis=0)[:-1]
+        right = counts[::-1].cumsum(axis=0)[::-1][1:]
+        i = first_least(label_bits(left) + label_bits(right))
+
+        # 2. If it pays for itself, keep it, and do the same on each side.
+        if bits_saved(left[i], right[i]) > 0:
+            cut = midway(values[i], values[i + 1])
+            cuts.append(cut if cut > values[i] else values[i + 1])  # adjacent floats have no middle
+            waiting += [(values[: i + 1], counts[: i + 1]), (values[i + 1 :], counts[i + 1 :])]
     return np.sort(cuts)
 
 
 class Discretize(ByColumn):
     """Replace each number by its bin: 0, 1, 2 and so on. The classes in y choose the cuts, and how many.
+
+    `mdl_cuts` takes the cut that leaves the least entropy (the lowest, in a tie), keeps it if it shortens
+    the description of the labels, and repeats on each side: Fayyad and Irani's method.
 
     `cuts_` has each feature's cuts, and can serve as a histogram's `bins`. Each feature is judged alone, so
     one that matters only together with another gets no cut, and becomes all zeros. A value on a cut belongs
