@@ -14,6 +14,7 @@ MEASURES = {
     "refill": "how long an outdated risk curve takes to come back",
     "memory": "memory over a thousand frames",
     "learners": "fit + predict against scikit-learn, at classroom size and on spambase",
+    "release": "frames, and compare on spambase, against the last release",
     "scaling": "time and peak memory with ten times the rows",
     "reading": "time and peak memory of read_table, and its time to refuse a file",
     "imports": "import dtml against import numpy",

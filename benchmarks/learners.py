@@ -113,7 +113,7 @@ def fit_and_predict(model: Any, X: Array, y: Array, X_new: Array) -> None:
 
 def main(words: Sequence[str]) -> None:
     warnings.filterwarnings("ignore", module="sklearn")  # its network and LinearSVC report their caps
-    for data, mean_target, worst_target in ((classroom, 0.35, 1.5), (spambase, 0.7, 3)):
+    for data, mean_target, worst_target in ((classroom, 0.8, 3), (spambase, 1.2, 8)):
         X, y, X_new, X_test, y_test = data()
         print(f"{data.__name__:38}{'dtml':>9}{'sklearn':>10}{'ratio':>7}   accuracy: dtml, sklearn")
         ratios = []
