@@ -48,7 +48,7 @@ def _first_equal_row(X: Any, y: Array) -> Array:
 def _beyond_chance(codes: Array, prints: Array) -> bool:
     n, whole = len(codes), prints.sum(axis=1)
     _, rows, counts = np.unique(whole, return_index=True, return_counts=True)
-    if not n / COMMON < len(rows) < n:  # with so few different rows, new ones will be among them
+    if not max(n / COMMON, COMMON) < len(rows) < n:  # with so few different rows, new ones will be among them
         return False
 
     # Two guesses at each row's number of twins by chance. The first takes the columns to be independent.

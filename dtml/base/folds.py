@@ -155,7 +155,7 @@ def _by_group(groups: Any, classes: Array, shares: Array, rng: np.random.Generat
     if len(names) < len(shares):
         raise ValueError(
             f"{len(shares)} parts need {len(shares)} groups at least, but there are {len(names)}. "
-            "Use fewer parts or folds."
+            "A row and its copies are one group. Use fewer parts or folds."
         )
     counts = np.zeros((len(names), classes.max() + 1))
     np.add.at(counts, (group, classes), 1)

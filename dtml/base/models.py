@@ -37,18 +37,23 @@ def clone(model: Model, /, **params: Any) -> Model:
 
 
 def _without_fit(model: Any) -> Any:
-    """A student's class need not say which attributes it learned. So build it anew from its keywords."""
+    """A student's class need not say which attributes it learned. So compare it with a newly built one."""
     copied = copy.deepcopy(model)
     state = getattr(copied, "__dict__", {})
-    for name in [name for name in state if name.endswith("_")]:
-        del state[name]
-    keywords = inspect.signature(type(model)).parameters
-    if set(keywords) <= set(state):
-        fresh = getattr(type(model)(**{name: state[name] for name in keywords}), "__dict__", {})
-        for name in set(state) - {*keywords, "loss"}:
-            if isinstance(state[name], list | dict | np.ndarray) or hasattr(state[name], "fit"):
-                del state[name]  # a number or a word may be a setting that was changed by hand, and stays
-        state |= {name: value for name, value in fresh.items() if name not in state}
+    try:
+        keywords = {name: state[name] for name in inspect.signature(type(model)).parameters}
+        fresh = vars(type(model)(**keywords))
+    except Exception:  # it does not store its keywords as they were given
+        return copied
+    for name in set(state) - {*keywords, "loss"}:
+        start = fresh.get(name, "")
+        to_be_filled = (
+            start is None or (isinstance(start, list | dict) and not start) or hasattr(start, "fit")
+        )
+        if name.endswith("_") and name not in fresh:
+            del state[name]
+        elif name.endswith("_") or (to_be_filled and not isinstance(state[name], int | str)):
+            state[name] = start  # anything else may be a setting that was changed by hand
     return copied
 
 

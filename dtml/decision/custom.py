@@ -21,6 +21,8 @@ class CustomLoss(RegressionLoss):
         y, predictions = np.broadcast_arrays(as_numbers(y_true, "y_true"), as_numbers(y_pred, "y_pred"))
         losses = self._evaluate(y, predictions)
         if (bad := ~np.isfinite(losses)).any():
+            with np.errstate(all="ignore"):
+                self.function(y[bad][0], predictions[bad][0])  # its own error, if it has one, says more
             raise ValueError(
                 f"The loss is {losses[bad][0]} at y = {y[bad][0]:g}, ŷ = {predictions[bad][0]:g}. "
                 "Make it a finite number there."

@@ -139,6 +139,14 @@ def test_a_copy_keeps_what_was_set_by_hand():
     assert (dtml.clone(learner).scale, dtml.clone(learner).note) == (2, "changed")
 
 
+def test_a_class_that_does_not_store_its_keywords_is_still_copied():
+    class Named(Hoarder):
+        def __init__(self, scale="double"):
+            super().__init__({"double": 2}[scale])
+
+    assert dtml.clone(Named()).scale == 2
+
+
 def test_the_parameters_of_a_wrapped_learner_can_be_reached():
     knn = dtml.KNNClassifier()
     bag = dtml.BaggingClassifier(knn, 3)

@@ -50,7 +50,7 @@ def test_the_map_and_the_winner_are_scikit_learns():
 )
 @pytest.mark.filterwarnings("ignore::dtml.FitWarning")
 def test_shared_fits_give_what_a_fit_for_each_setting_gives(learner, grid, loss):
-    inputs, y = WAVE if learner._role == "regressor" else (X, Y)
+    inputs, y = WAVE if base.is_regressor(learner) else (X, Y)
     told, risks = ({} if loss is None else {"loss": loss}), []
     for values in product(*grid.values()):
         model = dtml.clone(learner, **told, **dict(zip(grid, values, strict=True)))
