@@ -1,6 +1,7 @@
 """Kernels: k(x, x′) = φ(x)·φ(x′), computed without φ.
 
-Each takes two tables of points, and gives a matrix with a row for each of A and a column for each of B.
+Each takes two tables of points, and gives a matrix with a row for each of A and a column for each of B,
+of at most 2 GB.
 """
 
 from collections.abc import Callable
@@ -50,13 +51,21 @@ class Kernel:
                 K = _rbf(A, B, self.gamma)
             else:
                 K = _power(1 + self.gamma * (A @ B.T), self.degree)
-        if not np.abs(K.sum()) < 1e100:  # which leaves a solver room to multiply them
+        if not np.abs(K.sum()) < 1e100:  # a solver must be able to multiply them
             raise ValueError(
                 "The kernel's values overflow. Use dtml.Standardize, or a lower degree or gamma."
             )
-        return np.asarray(K)
+        return K
 
-    def expand(self, X: Array, points: Array, coefficients: Array) -> Array:
+    def matrix(self, X: Array) -> Array:
+        """K for a training sample. A user's function must meet Mercer's condition on it."""
+        check_size(len(X))
+        K = self(X, X)
+        if callable(self.kind):
+            _check_mercer(K)
+        return K
+
+    def weighted_sum(self, X: Array, points: Array, coefficients: Array) -> Array:
         """Σᵢ cᵢ k(pointsᵢ, x) for each row x of X, a block of rows at a time."""
         if len(points) == 0:
             return np.zeros((len(X), *coefficients.shape[1:]))
@@ -107,11 +116,7 @@ def kernel_for(X: Array, weights: Array, kind: Any, gamma: Any, degree: Any) -> 
         mean = np.average(X.mean(axis=1), weights=weights)
         variance = np.average(((X - mean) ** 2).mean(axis=1), weights=weights)
         gamma = 1 / (X.shape[1] * variance) if variance > 1e-300 else 1.0
-    kernel = Kernel(kind, _positive(gamma), check_count("degree", degree))
-    if callable(kind):
-        check_size(len(X))
-        _check_mercer(kernel(X, X))
-    return kernel
+    return Kernel(kind, _positive(gamma), check_count("degree", degree))
 
 
 def check_size(n: int) -> None:

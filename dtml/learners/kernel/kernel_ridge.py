@@ -6,7 +6,7 @@ import numpy as np
 
 from dtml.base.checks import Array, check_number
 from dtml.base.estimator import warn
-from dtml.features.kernels import KernelFunction, check_size, kernel_for
+from dtml.features.kernels import KernelFunction, kernel_for
 from dtml.learners.supervised import Regressor
 
 
@@ -33,31 +33,33 @@ class KernelRidge(Regressor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         lam = check_number("lam", self.lam, 0)
         X, y, weights = self._fit_sample(X, y, sample_weight, several_outputs=True)
-        check_size(n := len(X))
-        kernel = kernel_for(X, weights, self.kernel, self.gamma, self.degree)
+        self._kernel = kernel_for(X, weights, self.kernel, self.gamma, self.degree)
+        self.X_, self.gamma_, n = X, self._kernel.gamma, len(X)
 
         # For the linear kernel, moving the origin changes only b, and keeps x·x′ from drowning in an offset.
-        self._origin = X.mean(axis=0) if kernel.kind == "linear" else np.zeros(X.shape[1])
-        self.X_, X = X, X - self._origin
+        self._origin = X.mean(axis=0) if self.kernel == "linear" else np.zeros(X.shape[1])
+        X = X - self._origin
 
         # At the minimum each residual is λcᵢ, and the residuals sum to 0: (K + λI)c + b = y and Σc = 0.
-        system = np.pad(kernel(X, X), (0, 1), constant_values=1.0)
-        system[n, n] = 0
-
-        # K is often singular, and a λ that is lost in the rounding of K would not mend that.
-        least = 1e-14 * (weights @ system.diagonal()[:n] or 1.0)
-        if lam < least:
-            message = f"λ was raised from {lam:g} to {least:.3g}, as less is lost in rounding."
-            warn(f"{message} Raise lam, or scale the features.")
-        system[range(n), range(n)] += max(lam, least) / weights
-
+        ones = np.ones((n, 1))
+        system = np.block([[self._kernel.matrix(X), ones], [ones.T, 0]])
+        system[range(n), range(n)] += _above_rounding(lam, weights @ system.diagonal()[:n]) / weights
         solution = np.linalg.solve(system, np.concatenate([y, np.zeros_like(y[:1])]))
+
         self.dual_coef_, self._b = solution[:n], solution[n]
         self.intercept_ = self._b - (X @ self._origin) @ self.dual_coef_
-        self.gamma_, self._kernel = kernel.gamma, kernel
         return self
 
     def predict(self, X: Any) -> Array:
         """Σᵢ cᵢ k(xᵢ, x) + b for each row."""
         X = self._new_features(X) - self._origin
-        return self._kernel.expand(X, self.X_ - self._origin, self.dual_coef_) + self._b
+        return self._kernel.weighted_sum(X, self.X_ - self._origin, self.dual_coef_) + self._b
+
+
+def _above_rounding(lam: float, trace: float) -> float:
+    """K is often singular, and a λ that is lost in the rounding of K would not mend that."""
+    least = 1e-14 * (trace or 1.0)
+    if lam < least:
+        message = f"λ was raised from {lam:g} to {least:.3g}, as less is lost in rounding."
+        warn(f"{message} Raise lam, or scale the features.")
+    return max(lam, least)
