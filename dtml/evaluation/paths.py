@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from dtml.base.checks import Array, check_number
+from dtml.base.checks import Array, as_features, check_number
 from dtml.learners.generative.kernel_density import KernelDensityClassifier
 from dtml.learners.linear.lasso import Lasso
 from dtml.learners.linear.least_squares import Ridge
@@ -47,8 +47,8 @@ def _every_bandwidth(model: Any, values: Sequence[float], X: Any) -> Array:
 
 
 def _every_lam(model: Ridge | Lasso, lams: Sequence[float], X: Any) -> Array:
-    centred = model._new_features(X) - model._x_mean
-    return np.array([centred @ w.T + model._y_mean for w in model.coef_path(lams)])
+    centred = as_features(X) - model.x_mean_
+    return np.array([centred @ w.T + model.y_mean_ for w in model.coef_path(lams)])
 
 
 def _every_epoch(model: Any, epochs: Sequence[int], X: Any) -> Array:

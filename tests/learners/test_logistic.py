@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn import linear_model
 
 from dtml import FitWarning, LogisticRegression, gallery, load
-from dtml.learners.linear.logistic import _Objective
+from dtml.learners.linear.logistic import Objective
 
 
 @pytest.mark.parametrize("shape", ["blobs", "three_classes"])
@@ -32,7 +32,7 @@ def test_the_gradient_vanishes_on_unscaled_real_data(name, lam):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_derivatives_equal_finite_differences(classes):
     rng = np.random.default_rng(0)
-    objective = _Objective(rng.normal(size=(20, 3)), np.arange(20) % classes, rng.random(20), rng.random(3))
+    objective = Objective(rng.normal(size=(20, 3)), np.arange(20) % classes, rng.random(20), rng.random(3))
     W = rng.normal(size=objective.shape)
     nudges = 1e-6 * np.eye(W.size).reshape(-1, *W.shape)
     gradient, hessian = objective.derivatives(W)

@@ -110,7 +110,7 @@ def test_the_estimator_conventions():
         ({}, [0, 1], "each of the 3 rows"),
         ({"lam": -1}, [0, 1, 1], "lam must be"),
         ({"max_pairs": 1e4}, [0, 1, 1], "Write 10000"),
-        ({"surrogate": "perceptron"}, [0, 1, 1], "fall from there"),
+        ({"surrogate": "perceptron"}, [0, 1, 1], "must fall"),
         ({"surrogate": lambda m: 1 / m}, [0, 1, 1], "finite at the margin 0"),
     ],
 )

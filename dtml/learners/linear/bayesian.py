@@ -11,8 +11,7 @@ from dtml.base.memory import check_memory
 from dtml.decision.custom import CustomLoss
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import PinballLoss
-from dtml.features.preprocessing import centre_and_scale
-from dtml.learners.linear.least_squares import trimmed_svd
+from dtml.learners.linear.least_squares import centred, trimmed_svd
 from dtml.learners.supervised import Regressor
 
 
@@ -44,48 +43,55 @@ class BayesianLinearRegression(Regressor):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         as_regression_loss(self.loss)
-        prior, noise = _variance("prior_sd", self.prior_sd), _variance("noise_sd", self.noise_sd)
         X, y, weights = self._fit_sample(X, y, sample_weight)
-        n = self._n = weights.sum()
+        self._n = weights.sum()
+
+        # 1. Centring removes b. With A = U diag(s) Vᵀ, the posterior is independent along the columns of V.
+        A, self._x_mean = centred(X, weights)
+        target, self._y_mean = centred(y, weights)
+        U, s, self._V = trimmed_svd(A)
+        projection = target @ U
+        rounding = self._n * (np.finfo(float).eps * (np.abs(y).max() or 1)) ** 2  # an exact fit keeps σ > 0
+        unexplained = np.sum((target - U @ projection) ** 2) + rounding
+
+        # 2. Settle σ² and λ = σ²/τ².
+        variance, lam, self.log_evidence_ = self._maximize_evidence(s, projection, unexplained)
+        self.noise_sd_, self.prior_sd_ = np.sqrt(variance), np.sqrt(variance / lam)
+        if self.noise_sd is None and len(s) >= max(len(y) - 1, 1) and lam < 1e-6 * s[-1] ** 2:
+            message = "These features can fit any outcomes exactly, and the evidence took the noise to be 0."
+            warn(f"{message} Give noise_sd, or more examples.")
+
+        # 3. The posterior: its mean is Ridge's fit, and its variance along each column of V is σ² / (s² + λ).
+        self.coef_ = self._V @ (s / (s**2 + lam) * projection)
+        self.intercept_ = self._y_mean - self.coef_ @ self._x_mean
+        self._sd_along = np.sqrt(variance / (s**2 + lam))
+        return self
+
+    def _maximize_evidence(self, s: Array, projection: Array, unexplained: float) -> tuple[float, ...]:
+        """σ², λ and ln p(y | X), after choosing whichever of σ and τ was not given."""
+        prior, noise = _variance("prior_sd", self.prior_sd), _variance("noise_sd", self.noise_sd)
+        n = self._n
         if noise is None and n < 2:
-            del self.n_features_in_  # a failed fit must not look fitted
             raise ValueError(
                 f"Estimating the noise takes two examples at least, but these count as {n:g}. "
                 "Give noise_sd, or more examples. A weight counts as that many copies of its row."
             )
 
-        # Centring removes b. With A = U diag(d) Vᵀ, the posterior is independent along the columns of V.
-        self._x_mean, scale = centre_and_scale(X, weights)
-        self._y_mean, root = np.average(y, weights=weights), np.sqrt(weights)
-        U, d, self._V = trimmed_svd(root[:, None] * (X - self._x_mean) * np.isfinite(scale))
-        target = root * (y - self._y_mean)
-        along = target @ U
-        rounding = n * (np.finfo(float).eps * (np.abs(y).max() or 1)) ** 2  # keeps an exact fit's σ above 0
-        unexplained = np.sum((target - U @ along) ** 2) + rounding
-
-        def noise_and_evidence(lam: Array) -> tuple[Array, Array]:
+        def noise_and_evidence(lams: Array) -> tuple[Array, Array]:
             """σ² and ln p(y | X), for each λ."""
-            stretch = 1 + d**2 / lam[:, None]  # by how much the prior widens y's variance along each of U
-            misfit = unexplained + (along**2 / stretch).sum(axis=1)  # the least value of Ridge's objective
-            variance = np.full(len(lam), noise) if noise else lam * prior if prior else misfit / (n - 1)
+            stretch = 1 + s**2 / lams[:, None]  # by how much the prior widens y's variance along each of U
+            misfit = unexplained + (projection**2 / stretch).sum(axis=1)  # the minimum of Ridge's objective
+            variance = np.full(len(lams), noise) if noise else lams * prior if prior else misfit / (n - 1)
             width = (n - 1) * np.log(2 * np.pi * variance) + np.log(n) + np.log(stretch).sum(axis=1)
             return variance, -(misfit / variance + width) / 2
 
         if noise and prior:
             lam = noise / prior
-        else:  # search around the λ at which the penalty starts to matter, or at which σ is y's spread
-            middle = (target @ target + rounding) / n / prior if prior else d[0] ** 2 if len(d) else 1.0
+        else:  # search around the λ at which σ is y's spread, or at which the penalty starts to matter
+            middle = (unexplained + projection @ projection) / n / prior if prior else max(s**2, default=1.0)
             lam = _greatest(lambda lams: noise_and_evidence(lams)[1], middle)
-        if noise is None and len(d) >= max(len(y) - 1, 1) and lam < 1e-6 * d[-1] ** 2:
-            message = "These features can fit any outcomes exactly, and the evidence took the noise to be 0."
-            warn(f"{message} Give noise_sd, or more examples.")
-
-        (variance,), (self.log_evidence_,) = noise_and_evidence(np.array([lam]))
-        self.noise_sd_, self.prior_sd_ = np.sqrt(variance), np.sqrt(variance / lam)
-        self.coef_ = self._V @ (along * d / (d**2 + lam))
-        self.intercept_ = self._y_mean - self.coef_ @ self._x_mean
-        self._sd_along = np.sqrt(variance / (d**2 + lam))
-        return self
+        variance, evidence = noise_and_evidence(np.array([lam]))
+        return variance[0], lam, evidence[0]
 
     def predictive(self, X: Any) -> tuple[Array, Array]:
         """The mean and the standard deviation of a new outcome at each row, noise included."""
@@ -96,7 +102,8 @@ class BayesianLinearRegression(Regressor):
         """The Bayes action under `predictive`. A Gaussian's mean is also its median and its mode."""
         loss = as_regression_loss(self.loss)
         if isinstance(loss, CustomLoss):
-            (mean, sd), z = self.predictive(X), np.linspace(-5, 5, 101)
+            mean, sd = self.predictive(X)
+            z = np.linspace(-5, 5, 101)
             return loss.minimizer(mean[:, None] + sd[:, None] * z, np.exp(-(z**2) / 2))
         if not isinstance(loss, PinballLoss):
             return (self._new_features(X) - self._x_mean) @ self.coef_ + self._y_mean
@@ -113,12 +120,12 @@ class BayesianLinearRegression(Regressor):
 
     def _posterior_at(self, X: Any) -> tuple[Array, Array]:
         """m and R such that w·x + b at these rows is m + Rz, for independent standard Gaussians z."""
-        centred = self._new_features(X) - self._x_mean
-        along = centred @ self._V
-        parts = [np.full(len(centred), self.noise_sd_ / np.sqrt(self._n)), along * self._sd_along]
-        if along.shape != centred.shape:  # where the sample never varied, the posterior is the prior
-            parts.append((centred - along @ self._V.T) * self.prior_sd_)
-        return centred @ self.coef_ + self._y_mean, np.column_stack(parts)
+        A = self._new_features(X) - self._x_mean
+        along = A @ self._V
+        parts = [np.full(len(A), self.noise_sd_ / np.sqrt(self._n)), along * self._sd_along]
+        if along.shape != A.shape:  # where the sample never varied, the posterior is the prior
+            parts.append((A - along @ self._V.T) * self.prior_sd_)
+        return A @ self.coef_ + self._y_mean, np.column_stack(parts)
 
 
 def _variance(name: str, sd: Any) -> float | None:

@@ -1,7 +1,7 @@
 """Classifiers that go by the sign of w·x + b, and fit it by minimizing a surrogate loss.
 
 The labels count as −1 and +1. With more than two classes, each is fitted against the rest, `coef_` has a
-row for each, and the highest score wins.
+row for each, and the highest score wins. A tie goes to the first of `classes_`.
 """
 
 from collections.abc import Callable
@@ -43,10 +43,9 @@ class LeastSquaresClassifier(LinearClassifier):
         self.loss = loss
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        check_number("lam", self.lam, 0)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        self._ridge = Ridge(self.lam).fit(X, signed_targets(codes, len(self.classes_)), weights)
-        self.coef_, self.intercept_ = self._ridge.coef_, self._ridge.intercept_
+        ridge = Ridge(self.lam).fit(X, signed_targets(codes, len(self.classes_)), weights)
+        self.coef_, self.intercept_ = ridge.coef_, ridge.intercept_
         return self
 
 
@@ -55,8 +54,11 @@ class SurrogateClassifier(LinearClassifier):
 
     `surrogate` is "logistic", "hinge", "squared", "exponential", a surrogate object, or your own function
     of an array of margins, with or without a `gradient` method. If it is not convex, the minimum may be a
-    local one. With more classes, each is fitted against the rest. Under the logistic and the hinge loss,
-    scikit-learn's C is 1 / (2 · lam).
+    local one. At `lam=0`, it warns that no optimum exists if a line separates the sample, though not if
+    some examples lie on that line.
+
+    With more classes, each is fitted against the rest. It takes at most 3,000 features. Under the logistic
+    and the hinge loss, scikit-learn's C is 1 / (2 · lam).
     """
 
     def __init__(
@@ -74,59 +76,64 @@ class SurrogateClassifier(LinearClassifier):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        phi, lam = as_surrogate(self.surrogate), check_number("lam", self.lam, 0)
-        max_iter = check_count("max_iter", self.max_iter)
+        lam = check_number("lam", self.lam, 0)
+        check_count("max_iter", self.max_iter)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
+        Y = signed_targets(codes, len(self.classes_))
         check_width(X)
 
         # Work in standardized units, with a column of ones for the intercept, which is not penalized.
         mean, scale = centre_and_scale(X, weights)
-        A, penalty = np.column_stack([(X - mean) / scale, np.ones(len(X))]), np.append(lam / scale**2, 0)
-
-        targets = with_progress(signed_targets(codes, len(self.classes_)).T, self.progress, "scores")
-        fits = [_fit_score(phi, signs[:, None] * A, weights, penalty, max_iter) for signs in targets]
-        W, steps, troubles = zip(*fits, strict=True)
+        A = np.column_stack([(X - mean) / scale, np.ones(len(X))])
+        penalty = np.append(lam / scale**2, 0)
+        fits = [self._fit_score(A, y, weights, penalty) for y in with_progress(Y.T, self.progress, "scores")]
+        W, steps, warnings = zip(*fits, strict=True)
 
         self.coef_ = np.array(W)[:, :-1] / scale
         self.intercept_ = np.array(W)[:, -1] - self.coef_ @ mean
-        self.n_iter_, self.converged_ = max(steps), not any(troubles)
+        self.n_iter_, self.converged_ = max(steps), not any(warnings)
         if not self.converged_:
-            warn(next(filter(None, troubles)))
+            warn(next(filter(None, warnings)))
         return self
 
+    def _fit_score(self, A: Array, y: Array, weights: Array, penalty: Array) -> tuple[Array, int, str]:
+        """w, the number of steps, and the warning, if any."""
+        phi = as_surrogate(self.surrogate)
 
-def _fit_score(
-    phi: Surrogate, signed: Array, weights: Array, penalty: Array, max_iter: int
-) -> tuple[Array, int, str]:
-    """The weights, the number of steps, and what went wrong, if anything did. Row i of `signed` is yᵢxᵢ."""
+        def margins(w: Array) -> Array:
+            return y * (A @ w)
 
-    def objective(w: Array) -> tuple[float, Array]:
-        margins = signed @ w
-        value = weights @ phi(margins) + penalty @ w**2
-        return value, (weights * phi.gradient(margins)) @ signed + 2 * penalty * w
+        def objective(w: Array) -> tuple[float, Array]:
+            m = margins(w)
+            value = weights @ phi(m) + penalty @ w**2
+            gradient = (weights * phi.gradient(m) * y) @ A + 2 * penalty * w
+            return value, gradient
 
-    start = np.zeros(signed.shape[1])
-    with np.errstate(all="ignore"):  # a user's surrogate may be undefined there
-        value, gradient = objective(start)
-        if not np.isfinite([value, *gradient]).all():
-            raise ValueError("surrogate and its slope must be finite at the margin 0, where the fit starts.")
-        if not np.diff(phi([1e-3, 2e-3]))[0] < 0:
-            return start, 0, NO_PULL
-    if (signed[:, -1] > 0).all():  # a single class
-        return start, 0, ""
-    return descend(objective, lambda w: signed @ w, weights.sum(), penalty, max_iter)
+        if not falls_from_zero(phi):
+            return np.zeros(len(penalty)), 0, NO_PULL
+        if len(self.classes_) == 1:
+            return np.zeros(len(penalty)), 0, ""
+        return descend(objective, margins, weights.sum(), penalty, self.max_iter)
 
 
 def descend(
     objective: Objective, margins: Callable[[Array], Array], count: float, penalty: Array, max_iter: int
 ) -> tuple[Array, int, str]:
-    """BFGS from w = 0, on a penalized sum of `count` surrogate losses of the `margins`."""
+    """BFGS from w = 0, on a penalized sum of `count` losses. Returns w, the steps, and any warning."""
     with np.errstate(all="ignore"):  # a trial step may overflow, and the line search then shortens it
         w, steps, ending = minimize(objective, np.zeros(len(penalty)), count + 2 * penalty, max_iter)
         separated = not penalty.any() and (margins(w) > 0).all() and objective(2 * w)[0] < objective(w)[0]
     if ending == "capped":
         return w, steps, f"The fit did not converge in {max_iter} steps. Raise max_iter or lam."
     return w, steps, NO_OPTIMUM if separated or ending == "unbounded" else ""
+
+
+def falls_from_zero(phi: Surrogate) -> bool:
+    """A fit starts with every margin at 0, and needs a reason to leave."""
+    with np.errstate(all="ignore"):  # a user's surrogate may be undefined there
+        if not np.isfinite([phi([0.0, 0.0]), phi.gradient([0.0, 0.0])]).all():
+            raise ValueError("surrogate and its slope must be finite at the margin 0, where the fit starts.")
+        return np.diff(phi([1e-3, 2e-3]))[0] < 0
 
 
 def check_width(X: Array) -> None:

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import check_count, check_number
+from dtml.base.checks import Array, check_count, check_number
 from dtml.base.estimator import warn
 from dtml.base.memory import WORKING, check_memory
 from dtml.base.progress import with_progress
@@ -19,7 +19,7 @@ class GradientDescentRegressor(LinearRegressor):
 
     `history_[t]` is (b, w₁, …, w_d) after t steps, with a row for each output if y has several, and
     `risks_[t]` is the training risk there. The features are used as they are, so standardize them first.
-    If the steps are too long and the risk blows up, the fit stops and warns.
+    If the risk blows up, the fit stops and names a stable `learning_rate`. The history may take 200 MB.
     """
 
     def __init__(self, learning_rate: float = 0.1, max_iter: int = 10_000, progress: bool = False) -> None:
@@ -31,9 +31,11 @@ class GradientDescentRegressor(LinearRegressor):
         rate = check_number("learning_rate", self.learning_rate, 0, 1e12, strict=True)
         max_iter = check_count("max_iter", self.max_iter)
         X, y, weights = self._fit_sample(X, y, sample_weight, several_outputs=True)
-        A, share = np.column_stack([np.ones(len(X)), X]), weights / weights.sum()
+        A = np.column_stack([np.ones(len(X)), X])  # the first weight is b
+        share = weights / weights.sum()
         w = np.zeros((*y.shape[1:], A.shape[1]))
-        _check_room(max_iter, w.size)
+        remedy = f"Lower max_iter to {WORKING // w.size:,}, or use LinearRegression."
+        check_memory(max_iter * w.size, f"The history of {max_iter:,} steps", remedy, WORKING)
         flat = FLAT * np.sqrt(np.multiply.outer(share @ y**2, share @ A**2))
 
         history, risks = [], []
@@ -41,6 +43,7 @@ class GradientDescentRegressor(LinearRegressor):
             error = w @ A.T - y.T
             history.append(w)
             risks.append((share * error**2).sum())
+
             gradient = 2 * (share * error) @ A
             self.converged_ = bool((np.abs(gradient) <= flat).all())
             if self.converged_ or risks[-1] > BLOWN_UP * risks[0]:
@@ -49,23 +52,15 @@ class GradientDescentRegressor(LinearRegressor):
 
         self.history_, self.risks_, self.n_iter_ = np.array(history), np.array(risks), len(history) - 1
         self.intercept_, self.coef_ = history[-1].T[0], history[-1][..., 1:]
-        # With a stable rate the risk falls at every step, so any rise shows that the rate is too high.
-        self._rises = np.append(False, np.diff(risks) > 1e-9 * risks[0]).cumsum() > 0
-        self._limit = 1 / np.linalg.norm(np.sqrt(share)[:, None] * A, 2) ** 2 if self._rises[-1] else None
-        self._standardized = np.allclose(share @ X, 0, atol=0.1) and np.allclose(share @ X**2, 1, atol=0.2)
         if not self.converged_:
-            warn(self._trouble(max_iter))
+            warn(_advice(A, share, self.risks_))
         return self
 
-    def _trouble(self, steps: int) -> str:
-        if self._rises[min(steps, self.n_iter_)]:
-            return f"The steps diverge. Lower learning_rate below {self._limit:.3g}."
-        if self.converged_ and steps >= self.n_iter_:
-            return ""
-        remedy = "more steps" if self._standardized else "more steps, or standardized features"
-        return f"The weights were still moving at step {steps}. They need {remedy}."
 
-
-def _check_room(steps: int, weights: int) -> None:
-    remedy = f"Lower max_iter to {WORKING // weights:,}, or use LinearRegression."
-    check_memory(steps * weights, f"The history of {steps:,} steps", remedy, WORKING)
+def _advice(A: Array, share: Array, risks: Array) -> str:
+    if (np.diff(risks) > 1e-9 * risks[0]).any():  # at a stable rate, the risk falls at every step
+        steepest = np.linalg.norm(np.sqrt(share)[:, None] * A, 2) ** 2  # the largest eigenvalue of AᵀA / n
+        return f"The steps diverge. Lower learning_rate below {1 / steepest:.3g}."
+    standardized = np.allclose(share @ A[:, 1:], 0, atol=0.1) and np.allclose(share @ A**2, 1, atol=0.2)
+    remedy = "more steps" if standardized else "more steps, or standardized features"
+    return f"The weights were still moving at step {len(risks) - 1}. They need {remedy}."

@@ -7,19 +7,19 @@ import numpy as np
 from dtml.base.checks import Array, check_number
 from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
-from dtml.learners.linear.least_squares import PenalizedRegressor, without_spare_rows
+from dtml.learners.linear.least_squares import LinearRegressor, as_lams, centred
 
 KNOTS_PER_FEATURE = 50  # the cap; a path seldom has more than 2 or 3
 ROUNDING = 1e-12
 
 
-class Lasso(PenalizedRegressor):
+class Lasso(LinearRegressor):
     """Minimize Σᵢ (yᵢ − w·xᵢ − b)² + λ‖w‖₁ over w (`coef_`) and b (`intercept_`).
 
     The weights are piecewise linear in λ, and many are exactly 0. `knots_` holds the values above `lam`
     at which one of them leaves 0 or returns to it, largest first. Of identical columns, the first takes
     the weight. The penalty depends on the units of the features, so standardize them first.
-    scikit-learn's alpha is lam / (2n).
+    y is one column. `x_mean_` and `y_mean_` are the sample's means. scikit-learn's alpha is lam / (2n).
     """
 
     def __init__(self, lam: float = 1, progress: bool = False) -> None:
@@ -28,67 +28,84 @@ class Lasso(PenalizedRegressor):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         lam = check_number("lam", self.lam, 0)
-        A, target = self._centre(*self._fit_sample(X, y, sample_weight))
-        self._A, self._target = without_spare_rows(A, target)
+        X, y, weights = self._fit_sample(X, y, sample_weight)
+        A, self.x_mean_ = centred(X, weights)
+        target, self.y_mean_ = centred(y, weights)
 
-        self._lams, self._weights = _follow_path(self._A, self._target, lam, self.progress)
+        # A rotation changes no length, so it can pack the same squared error into d + 1 rows.
+        rotated = np.asarray(np.linalg.qr(np.column_stack([A, target]), mode="r"))
+        self._A, self._target = rotated[:, :-1], rotated[:, -1]
+
+        self._lams, self._coefs = self._walk(lam)
         self.knots_ = np.unique(self._lams[self._lams > lam])[::-1]
         self.converged_ = bool(self._lams[-1] == lam)
-        self.coef_ = self._weights[-1]
-        self.intercept_ = self._y_mean - self.coef_ @ self._x_mean
+        self.coef_ = self._coefs[-1]
+        self.intercept_ = self.y_mean_ - self.coef_ @ self.x_mean_
         return self
 
-    def _coefs(self, lams: Array) -> Array:
+    def coef_path(self, lams: Any) -> Array:
+        """What `coef_` would be at each λ in `lams`, a row for each: straight lines between the knots."""
+        self._check_fitted()
+        lams = as_lams(lams)
         if lams.min() < self._lams[-1]:
-            self._lams, self._weights = _follow_path(self._A, self._target, lams.min(), self.progress)
-        return np.column_stack([np.interp(-lams, -self._lams, weight) for weight in self._weights.T])
+            self._lams, self._coefs = self._walk(lams.min())
+        return np.column_stack([np.interp(-lams, -self._lams, w) for w in self._coefs.T])
+
+    def _walk(self, end: float) -> tuple[Array, Array]:
+        """Lower λ from ∞, where every weight is 0, to `end`. Return the knots, and the weights at each."""
+        lam = np.inf
+        signs = np.zeros(self.n_features_in_)
+        lams, coefs = [], []
+        for _ in with_progress(range(KNOTS_PER_FEATURE * (len(signs) + 1)), self.progress, "knots"):
+            # 1. Until some weight's sign changes, the weights are w0 + λ w1.
+            w0, w1, pull0, pull1 = segment(self._A, self._target, signs)
+
+            # 2. Go down to the next knot.
+            knots = next_knots(signs, w0, w1, pull0, pull1)
+            lam = max(min(lam, knots.max()), end)
+            changing = knots >= lam * (1 - ROUNDING)
+            w = w0 + lam * w1
+            lams.append(lam)
+            coefs.append(np.where((signs * w > 0) & ~changing, w, 0) if lam > 0 else w)  # exact zeros
+            if lam == end:
+                break
+
+            # 3. That weight leaves 0, or returns to it. Taking the first of several rules out a cycle.
+            j = changing.argmax()
+            signs[j] = 0 if signs[j] else np.sign(pull0[j])
+        else:
+            warn(f"The lasso path was cut off at lam = {lam:g}. Raise lam, or drop near-copies of features.")
+        return np.array(lams), np.array(coefs)
 
 
-def _follow_path(A: Array, target: Array, end: float, progress: bool) -> tuple[Array, Array]:
-    """The knots from the largest down to `end`, and the weights at each.
+def segment(A: Array, target: Array, signs: Array) -> tuple[Array, Array, Array, Array]:
+    """While the weights keep these signs, they are w0 + λ w1, and the pulls on them are pull0 + λ pull1.
 
-    The error pulls on weight j with the force 2 Aⱼ·(t − Aw). At the optimum, that equals λ · sign(wⱼ) if
-    wⱼ is not 0, and is at most λ in size if it is. Between two knots the signs do not change.
+    The squared error pulls on weight j with the force 2 Aⱼ·(target − Aw). At the optimum, that equals
+    λ · sign(wⱼ) if wⱼ is not 0, and is at most λ in size if it is.
     """
-    signs, lam = np.zeros(A.shape[1]), np.inf
-    lams, weights = [], []
-    for _ in with_progress(range(KNOTS_PER_FEATURE * (len(signs) + 1)), progress, "knots"):
-        w0, w1, pull0, pull1 = _segment(A, target, signs)
-
-        # As λ falls, a weight returns to 0 where its line crosses 0, and leaves it where the pull reaches λ.
-        events = np.zeros(len(signs))
-        returns, room = (signs * w0 < 0) & (signs * w1 > 0), 1 - np.sign(pull0) * pull1
-        leaves = (signs == 0) & (room > 0)
-        events[returns] = -w0[returns] / w1[returns]
-        events[leaves] = np.abs(pull0[leaves]) / room[leaves]
-
-        # Take the next event. Among tied ones, always taking the first feature's rules out a cycle.
-        lam = max(min(lam, events.max()), end)
-        w = w0 + lam * w1
-        tied = events >= lam * (1 - ROUNDING)
-        lams.append(lam)
-        weights.append(np.where((signs * w > 0) & ~tied, w, 0) if lam > 0 else w)
-        if lam == end:
-            break
-        j = tied.argmax()
-        signs[j] = 0 if signs[j] else np.sign(pull0[j])
-    else:
-        message = f"The lasso path was cut off at lam = {lam:g}. Raise lam, or drop near-copies of features."
-        warn(message)
-    return np.array(lams), np.array(weights)
-
-
-def _segment(A: Array, target: Array, signs: Array) -> tuple[Array, Array, Array, Array]:
-    """While the weights keep these signs, they are w0 + λ w1, and the pulls on them are pull0 + λ pull1."""
-    active, sizes = signs != 0, np.linalg.norm(A, axis=0)
+    active = signs != 0
     Q, R = np.linalg.qr(A[:, active])  # so that AᵀA = RᵀR is never formed
-    fitted, shrinkage = Q.T @ target, np.linalg.solve(R.T, signs[active] / 2)
+    fitted = Q.T @ target
+    shrinkage = np.linalg.solve(R.T, signs[active] / 2)
     w0, w1 = np.zeros((2, len(signs)))
     w0[active], w1[active] = np.linalg.solve(R, np.column_stack([fitted, -shrinkage])).T
     pull0, pull1 = 2 * (target - Q @ fitted) @ A, 2 * (Q @ shrinkage) @ A
 
     # A column that the active ones can reproduce has nothing to add, whatever rounding says.
+    sizes = np.linalg.norm(A, axis=0)
     noise = ROUNDING * np.linalg.norm(target)
     pull0[np.abs(pull0) <= noise * sizes] = 0
     w0[np.abs(w0) * sizes <= noise] = 0
     return w0, w1, pull0, pull1
+
+
+def next_knots(signs: Array, w0: Array, w1: Array, pull0: Array, pull1: Array) -> Array:
+    """For each weight, the λ at which it returns to 0, or its pull reaches λ and it leaves 0. 0 is never."""
+    knots = np.zeros(len(signs))
+    returns = (signs * w0 < 0) & (signs * w1 > 0)
+    knots[returns] = -w0[returns] / w1[returns]
+    rate = 1 - np.sign(pull0) * pull1  # at which λ closes in on the pull
+    leaves = (signs == 0) & (rate > 0)
+    knots[leaves] = np.abs(pull0[leaves]) / rate[leaves]
+    return knots

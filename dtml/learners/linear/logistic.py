@@ -17,7 +17,7 @@ class LogisticRegression(PlugInClassifier):
 
     With two classes the first one's score is fixed at 0, so P(second | x) = 1 / (1 + exp(−w·x − b)), and
     `coef_` has one row. With more it has a row per class. `lam=0` is plain maximum likelihood.
-    scikit-learn's C is 1 / (2 · lam).
+    It takes at most 5,000 weights. scikit-learn's C is 1 / (2 · lam).
     """
 
     def __init__(self, lam: float = 1, loss: Any = None, max_iter: int = 100) -> None:
@@ -26,23 +26,49 @@ class LogisticRegression(PlugInClassifier):
         self.max_iter = max_iter
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        lam, max_iter = check_number("lam", self.lam, 0), check_count("max_iter", self.max_iter)
+        lam = check_number("lam", self.lam, 0)
+        check_count("max_iter", self.max_iter)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
 
         # Work in standardized units, with a column of ones for the intercept, which is not penalized.
         mean, scale = centre_and_scale(X, weights)
         A = np.ones((len(X), len(mean) + 1), order="F")  # stored by columns, which is how it is read
         A[:, :-1] = (X - mean) / scale
-        objective = _Objective(A, codes, weights, penalty=np.append(lam / scale**2, 0))
-
-        W, self.n_iter_, trouble = _newton(objective, max_iter)
+        W = self._newton(Objective(A, codes, weights, penalty=np.append(lam / scale**2, 0)))
 
         self.coef_ = W[:, :-1] / scale
         self.intercept_ = W[:, -1] - self.coef_ @ mean
-        self.converged_ = not trouble
-        if trouble:
-            warn(trouble)
         return self
+
+    def _newton(self, objective: "Objective") -> Array:
+        W = np.zeros(objective.shape)
+        value, n = objective.value(W), objective.weights.sum()
+        for iteration in range(1, self.max_iter + 1):
+            self.n_iter_ = iteration
+
+            # 1. Aim at the minimum of the quadratic approximation.
+            gradient, hessian = objective.derivatives(W)
+            step = np.linalg.solve(_invertible(hessian, n), -gradient).reshape(W.shape)
+            if len(W) > 1:
+                step -= step.mean(axis=0)  # of all the equivalent solutions, the one whose scores sum to 0
+
+            # 2. Stop if there is nothing to gain. If the step is long even so, the minimum is at infinity.
+            gain = -gradient @ step.ravel()
+            if gain < 1e-12 * n:
+                self.converged_ = bool(self.lam > 0 or np.abs(step @ objective.A.T).max() <= 0.1)
+                if not self.converged_:
+                    warn(NO_OPTIMUM)
+                return W + step if self.converged_ else W
+
+            # 3. Far from the minimum the approximation can overshoot, so halve the step until it pays.
+            size, before = 1.0, value
+            while (value := objective.value(W + size * step)) > before - 1e-4 * size * gain and size > 1e-10:
+                size /= 2
+            W = W + size * step
+
+        self.converged_ = False
+        warn(f"The fit did not converge in {self.max_iter} steps. Raise max_iter or lam.")
+        return W
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of the second class, shape (n,); with more classes, every score, (n, classes)."""
@@ -55,7 +81,7 @@ class LogisticRegression(PlugInClassifier):
         return self._new_features(X) @ self.coef_.T + self.intercept_
 
 
-class _Objective:
+class Objective:
     """The penalized negative log-likelihood, as a function of W, which has a row per fitted score."""
 
     def __init__(self, A: Array, codes: Array, weights: Array, penalty: Array) -> None:
@@ -72,46 +98,26 @@ class _Objective:
 
     def derivatives(self, W: Array) -> tuple[Array, Array]:
         """The gradient and the Hessian, with respect to W laid out as one vector."""
-        A, (rows, d) = self.A, W.shape
+        A = self.A
+        rows, d = W.shape
         p = softmax((W @ A.T).T, self.classes).T[self.fitted]
+
+        # Predicted minus observed, times the input.
         gradient = (self.weights * p - self.observed[self.fitted]) @ A + 2 * self.penalty * W
 
         # Block (j, k) is Σᵢ pⱼ([j = k] − pₖ) aᵢaᵢᵀ. Written as ±BᵀB, it takes numpy half the work.
         hessian = np.empty((rows, d, rows, d))
         for j, k in combinations_with_replacement(range(rows), 2):
             B = A * np.sqrt(self.weights * p[j] * (1 - p[k] if j == k else p[k]))[:, None]
-            hessian[j, :, k] = hessian[k, :, j] = (
-                B.T @ B + np.diag(2 * self.penalty) if j == k else -(B.T @ B)
-            )
+            block = B.T @ B + np.diag(2 * self.penalty) if j == k else -(B.T @ B)
+            hessian[j, :, k] = hessian[k, :, j] = block
         return gradient.ravel(), hessian.reshape(W.size, W.size)
 
 
-def _newton(objective: _Objective, max_iter: int) -> tuple[Array, int, str]:
-    """The minimizer, the number of steps, and what went wrong, if anything did."""
-    W = np.zeros(objective.shape)
-    value, total = objective.value(W), objective.weights.sum()
-    for iteration in range(1, max_iter + 1):
-        # Jump to the minimum of the quadratic approximation. The objective is flat in some directions
-        # (collinear columns; one constant added to every score), so a trace of curvature is put there.
-        gradient, hessian = objective.derivatives(W)
-        np.fill_diagonal(hessian, (1 + 1e-11) * hessian.diagonal() + 1e-15 * total)
-        step = np.linalg.solve(hessian, -gradient).reshape(W.shape)
-        if len(W) > 1:
-            step -= step.mean(axis=0)  # of all the equivalent solutions, the one whose scores sum to 0
-        promised = -gradient @ step.ravel()
-
-        if promised < 1e-12 * total:
-            # At a minimum the steps shrink with the gains. If they do not, the minimum is at infinity.
-            if not objective.penalty.any() and np.abs(step @ objective.A.T).max() > 0.1:
-                return W, iteration, NO_OPTIMUM
-            return W + step, iteration, ""
-
-        # Far from the minimum the approximation can overshoot, so halve the step until it pays.
-        size, before = 1.0, value
-        while (value := objective.value(W + size * step)) > before - 1e-4 * size * promised and size > 1e-10:
-            size /= 2
-        W = W + size * step
-    return W, max_iter, f"The fit did not converge in {max_iter} steps. Raise max_iter or lam."
+def _invertible(hessian: Array, n: float) -> Array:
+    """Add a trace of curvature. Collinear columns leave none, nor does adding one constant to every score."""
+    np.fill_diagonal(hessian, (1 + 1e-11) * hessian.diagonal() + 1e-15 * n)
+    return hessian
 
 
 NO_OPTIMUM = (

@@ -7,7 +7,6 @@ import numpy as np
 from dtml.base.checks import (
     Array,
     Seed,
-    as_features,
     as_generator,
     as_labels,
     as_weights,
@@ -18,9 +17,9 @@ from dtml.base.checks import (
 from dtml.base.estimator import Estimator, warn
 from dtml.base.memory import WORKING, check_memory
 from dtml.decision.roc import auc
-from dtml.decision.surrogates import Surrogate, as_surrogate
+from dtml.decision.surrogates import as_surrogate
 from dtml.features.preprocessing import centre_and_scale
-from dtml.learners.linear.classifiers import check_width, descend
+from dtml.learners.linear.classifiers import check_width, descend, falls_from_zero
 
 
 class PairwiseRanker(Estimator):
@@ -31,6 +30,7 @@ class PairwiseRanker(Estimator):
     threshold. `surrogate` is as in SurrogateClassifier, and the hinge makes this a ranking SVM.
 
     Beyond `max_pairs` pairs, the sum is estimated from that many random ones. `n_pairs_` is the number used.
+    It takes at most 5,000,000 pairs and 3,000 features.
     """
 
     _role = "classifier"  # so that scikit-learn stratifies its folds, and accepts scoring="roc_auc"
@@ -50,13 +50,18 @@ class PairwiseRanker(Estimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        phi, lam = _falling(as_surrogate(self.surrogate)), check_number("lam", self.lam, 0)
-        max_iter, most = check_count("max_iter", self.max_iter), check_count("max_pairs", self.max_pairs)
-        features, classes, positive, weights = _two_classes(X, y, sample_weight)
-        i, j, counts = _pairs(positive, weights, most, as_generator(self.random_state))
+        phi = as_surrogate(self.surrogate)
+        if not falls_from_zero(phi):
+            raise ValueError("surrogate must fall as the margin rises from 0, as 'hinge' does.")
+        lam = check_number("lam", self.lam, 0)
+        check_count("max_iter", self.max_iter)
+        check_count("max_pairs", self.max_pairs)
+        X, positive, weights = self._fit_sample(X, y, sample_weight)
+        i, j, counts = _pairs(positive, weights, self.max_pairs, as_generator(self.random_state))
 
-        mean, scale = centre_and_scale(features, weights)
-        A, penalty = (features - mean) / scale, lam / scale**2
+        mean, scale = centre_and_scale(X, weights)
+        A = (X - mean) / scale
+        penalty = lam / scale**2
 
         # Score the rows once and subtract the scores, so that no table of differences xᵢ − xⱼ is needed.
         def margins(w: Array) -> Array:
@@ -69,12 +74,12 @@ class PairwiseRanker(Estimator):
             by_row = np.bincount(i, slopes, len(A)) - np.bincount(j, slopes, len(A))
             return counts @ phi(m) + penalty @ w**2, by_row @ A + 2 * penalty * w
 
-        w, self.n_iter_, trouble = descend(objective, margins, counts.sum(), penalty, max_iter)
-
-        self._fit_features(X)
-        self.classes_, self.coef_, self.n_pairs_, self.converged_ = classes, w / scale, len(i), not trouble
-        if trouble:
-            warn(trouble)
+        w, self.n_iter_, warning = descend(objective, margins, counts.sum(), penalty, self.max_iter)
+        self.coef_ = w / scale
+        self.n_pairs_ = len(i)
+        self.converged_ = not warning
+        if warning:
+            warn(warning)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -85,6 +90,17 @@ class PairwiseRanker(Estimator):
         """The AUC, which is 1 − the rank loss."""
         scores = self.decision_function(X)
         return auc(y, scores, positive=self.classes_[1], sample_weight=sample_weight)
+
+    def _fit_sample(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array]:
+        """X, which rows are of the second class, and the weights. Rows of weight 0 are left out."""
+        X = self._fit_features(X)
+        check_width(X)
+        weights = as_weights(sample_weight, len(X))
+        self.classes_, codes = np.unique(as_labels(y, len(X))[weights > 0], return_inverse=True)
+        if len(self.classes_) != 2:
+            remedy = "To rank one above the rest, pass y == that class." if codes.any() else "Include both."
+            raise ValueError(f"Ranking needs two classes, but y has {listing(self.classes_)}. {remedy}")
+        return X[weights > 0], codes == 1, weights[weights > 0]
 
 
 def _pairs(
@@ -102,24 +118,3 @@ def _pairs(
     # Each drawn pair stands for an equal part of the whole, so the sum, and λ, keep their meaning.
     i, j = (rng.choice(rows, most, p=weights[rows] / weights[rows].sum()) for rows in sides)
     return i, j, np.full(most, weights[positive].sum() * weights[~positive].sum() / most)
-
-
-def _two_classes(X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array, Array]:
-    """X, the classes, which rows are of the second, and the weights. Rows of weight 0 are left out."""
-    features = as_features(X)
-    labels, weights = as_labels(y, len(features)), as_weights(sample_weight, len(features))
-    classes, codes = np.unique(labels[weights > 0], return_inverse=True)
-    if len(classes) != 2:
-        remedy = "Include both." if len(classes) == 1 else "To rank one above the rest, pass y == that class."
-        raise ValueError(f"Ranking needs two classes, but y has {listing(classes)}. {remedy}")
-    check_width(features)
-    return features[weights > 0], classes, codes == 1, weights[weights > 0]
-
-
-def _falling(phi: Surrogate) -> Surrogate:
-    """The fit starts with every margin at 0, and needs a reason to leave."""
-    with np.errstate(all="ignore"):
-        usable = np.isfinite([phi([0.0]), phi.gradient([0.0])]).all() and phi([2e-3]) < phi([1e-3])
-    if not usable:
-        raise ValueError("surrogate must be finite at the margin 0, and fall from there, as 'hinge' does.")
-    return phi

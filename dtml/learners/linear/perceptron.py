@@ -1,11 +1,10 @@
 """The perceptron, with every step kept."""
 
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, as_generator, check_count
+from dtml.base.checks import Seed, as_generator, check_count
 from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
 from dtml.learners.linear.classifiers import LinearClassifier
@@ -22,8 +21,9 @@ class Perceptron(LinearClassifier):
     examples, so `coef_` and `intercept_` are the mean over all steps, and the fit warns.
 
     `history_[t]` has a row (b, w₁, …, w_d) for each score after t steps, and `mistakes_[t]` is the row of
-    X that caused the next step. Both stop at a million numbers. With more classes, each is fitted against
-    the rest. `shuffle=False` visits the rows in their given order. A sample weight scales a row's step.
+    X that caused the next step. Both stop at a million numbers. `n_steps_` counts the steps, and `n_iter_`
+    the passes. `shuffle=False` visits the rows in their given order. A cost or a sample weight scales a
+    row's step. With more classes, each is fitted against the rest, and a tie goes to the first.
     """
 
     def __init__(
@@ -41,37 +41,38 @@ class Perceptron(LinearClassifier):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        max_iter, rng = check_count("max_iter", self.max_iter), as_generator(self.random_state)
+        max_iter = check_count("max_iter", self.max_iter)
+        rng = as_generator(self.random_state)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        A, targets = np.column_stack([np.ones(len(X)), X]), signed_targets(codes, len(self.classes_))
+        A = np.column_stack([np.ones(len(X)), X])  # the first weight is b
+        Y = signed_targets(codes, len(self.classes_))
+        rows = np.lexsort([codes, weights, *X.T])  # sorted, so that a shuffle owes nothing to how they came
 
-        W = np.zeros((targets.shape[1], A.shape[1]))
-        history, mistakes, total, self.n_steps_, self.n_iter_ = [W], [], W, 0, 0
-        for order in self._passes(np.column_stack([codes, weights, X]), max_iter, rng):
-            self.n_iter_, self.converged_ = self.n_iter_ + 1, True
-            for i in order:
-                wrong = targets[i] * (W @ A[i]) <= 0
+        W = total = np.zeros((Y.shape[1], A.shape[1]))  # a row for each score
+        history, mistakes = [W], []
+        self.n_iter_ = self.n_steps_ = 0
+        for _ in with_progress(range(max_iter), self.progress, "passes"):
+            self.n_iter_ += 1
+            self.converged_ = True
+            for i in rng.permutation(rows) if self.shuffle else range(len(X)):
+                wrong = Y[i] * (W @ A[i]) <= 0
                 if wrong.any():
-                    W = W + np.outer(weights[i] * targets[i] * wrong, A[i])
-                    total, self.n_steps_, self.converged_ = total + W, self.n_steps_ + 1, False
+                    W = W + np.outer(weights[i] * Y[i] * wrong, A[i])
+                    total = total + W
+                    self.n_steps_ += 1
+                    self.converged_ = False
                     if len(history) * W.size < MOST_NUMBERS:
                         history.append(W)
                         mistakes.append(i)
             if self.converged_:
                 break
 
-        self.history_, self.mistakes_ = np.array(history), self._rows[mistakes]
-        final = W if self.converged_ else total / self.n_steps_
-        self.intercept_, self.coef_ = final[:, 0], final[:, 1:]
         if not self.converged_:
+            W = total / self.n_steps_
             warn(
                 f"Pass {max_iter} still had mistakes. Perhaps no line separates the classes, "
                 "or the features need scaling."
             )
+        self.intercept_, self.coef_ = W[:, 0], W[:, 1:]
+        self.history_, self.mistakes_ = np.array(history), self._rows[mistakes]
         return self
-
-    def _passes(self, rows: Array, count: int, rng: np.random.Generator) -> Iterator[Array]:
-        """The order of each pass. Sorting before shuffling makes it independent of how the rows came."""
-        ordered = np.lexsort(rows.T)
-        for _ in with_progress(range(count), self.progress, "passes"):
-            yield rng.permutation(ordered) if self.shuffle else np.arange(len(rows))
