@@ -21,16 +21,17 @@ def minimize(objective: Objective, w: Array, curvature: Array, max_iter: int) ->
     """A local minimum, the number of steps, and how it ended. `curvature` is a first guess for each axis."""
     inverse_hessian = np.diag(1 / curvature)
     value, gradient = objective(w)
-    scale, idle = max(abs(value), np.abs(gradient).max()), 0
+    scale = max(abs(value), np.abs(gradient).max())
+    stalled = 0
     for iteration in range(1, max_iter + 1):
         direction = -inverse_hessian @ gradient
         size, new_value, new_gradient = _line_search(objective, w, value, gradient, direction)
         if new_value < -1e12 * scale:
             return w, iteration, "unbounded"
         step, change = size * direction, new_gradient - gradient
-        idle = idle + 1 if value - new_value <= 1e-14 * scale else 0
+        stalled = stalled + 1 if value - new_value <= 1e-14 * scale else 0
         w, value, gradient = w + step, new_value, new_gradient
-        if idle == PATIENCE or size == 0:
+        if stalled == PATIENCE or size == 0:
             return w, iteration, "converged"
 
         # Correct the estimate as little as possible, so that it maps this change of gradient to this step.
@@ -45,7 +46,8 @@ def _line_search(
     objective: Objective, w: Array, value: float, gradient: Array, direction: Array
 ) -> tuple[float, float, Array]:
     """A step short enough to lower the value, and long enough for the slope to ease. 0 if none lowers it."""
-    slope, found = gradient @ direction, (0.0, value, gradient)
+    slope = gradient @ direction
+    found = 0.0, value, gradient
     size, too_short, too_long = 1.0, 0.0, np.inf
     for _ in range(TRIALS if slope < 0 else 0):
         new_value, new_gradient = objective(w + size * direction)

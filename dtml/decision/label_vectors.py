@@ -99,7 +99,8 @@ class Listed:
 
     def marginals_by_size(self) -> Array:
         """P(yⱼ = 1 and |y| = s), for s from 1 to m: shape (n, m, m)."""
-        sizes, vectors = self.vectors.sum(axis=-1), self.vectors.astype(float)
+        vectors = self.vectors.astype(float)
+        sizes = vectors.sum(axis=-1)
         parts = [Listed(vectors, self.p * (sizes == s)).marginals() for s in _sizes(vectors.shape[-1])]
         return np.stack(parts, axis=-1)
 

@@ -26,41 +26,44 @@ class MultiLabelLoss(ABC):
 
     def __call__(self, y_true: Any, y_pred: Any) -> Array:
         """The loss of each prediction. Labels run along the last axis, and the other axes broadcast."""
-        y, said = as_label_vectors(y_true, "y_true"), self._as_prediction(y_pred)
-        _paired(y.shape, said.shape)
-        return self._of(y, said)
+        y = as_label_vectors(y_true, "y_true")
+        y_pred = self._as_prediction(y_pred)
+        _paired(y.shape, y_pred.shape)
+        return self._value(y, y_pred)
 
     def decide(self, p: Any) -> Array:
         """The Bayes prediction under p. Shape (..., 2^m) -> (..., m)."""
         vectors, p = _as_joint(p)
-        rows, m = p.reshape(-1, len(vectors)), vectors.shape[1]
-        said = [self._minimizer(Listed(vectors, rows[part])) for part in row_blocks(len(rows), vectors.size)]
-        return np.concatenate(said).reshape(*p.shape[:-1], m)
+        rows = p.reshape(-1, len(vectors))
+        parts = row_blocks(len(rows), vectors.size)
+        predictions = np.concatenate([self.bayes_prediction(Listed(vectors, rows[part])) for part in parts])
+        return predictions.reshape(*p.shape[:-1], -1)
 
     def conditional_risk(self, p: Any, prediction: Any) -> Any:
         """Σ_y p(y) ℓ(y, ŷ). Shapes (..., 2^m) and (..., m) -> (...)."""
-        (vectors, p), said = _as_joint(p), self._as_prediction(prediction)
-        *shape, m = _paired((*p.shape[:-1], vectors.shape[1]), said.shape)
-        p, said = np.broadcast_to(p, (*shape, len(vectors))), np.broadcast_to(said, (*shape, m))
+        vectors, p = _as_joint(p)
+        y_pred = self._as_prediction(prediction)
+        *shape, m = _paired((*p.shape[:-1], vectors.shape[1]), y_pred.shape)
+        p, y_pred = np.broadcast_to(p, (*shape, len(vectors))), np.broadcast_to(y_pred, (*shape, m))
         risks = np.empty(shape).ravel()
         for part in row_blocks(len(risks), vectors.size):
             at = np.unravel_index(np.arange(*part.indices(len(risks))), shape) if shape else ()
-            risks[part] = (p[at] * self._of(vectors, said[at][..., None, :])).sum(axis=-1)
+            risks[part] = (p[at] * self._value(vectors, y_pred[at][..., None, :])).sum(axis=-1)
         return risks.reshape(shape)[()]
 
     def _as_prediction(self, y_pred: Any) -> Array:
         remedy = f"Scores can be judged by LabelRankLoss(). For {self!r}, predict under that same loss."
         return as_label_vectors(y_pred, "A prediction", remedy)
 
-    def _worst(self, m: int) -> float:
+    def worst(self, m: int) -> float:
         """The greatest loss that m labels allow."""
         return 1.0
 
     @abstractmethod
-    def _of(self, y: Array, said: Array) -> Array: ...
+    def _value(self, y: Array, y_pred: Array) -> Array: ...
 
     @abstractmethod
-    def _minimizer(self, distribution: Distribution) -> Array:
+    def bayes_prediction(self, distribution: Distribution) -> Array:
         """The prediction of least expected loss for each input: shape (n, m)."""
 
 
@@ -68,10 +71,10 @@ class MultiLabelLoss(ABC):
 class HammingLoss(MultiLabelLoss):
     """The share of the labels that are wrong. It asks for each label that is likelier than ½."""
 
-    def _of(self, y: Array, said: Array) -> Array:
-        return (y != said).mean(axis=-1)
+    def _value(self, y: Array, y_pred: Array) -> Array:
+        return (y != y_pred).mean(axis=-1)
 
-    def _minimizer(self, distribution: Distribution) -> Array:
+    def bayes_prediction(self, distribution: Distribution) -> Array:
         return (distribution.marginals() > 0.5 + ROUNDING).astype(int)
 
 
@@ -79,10 +82,10 @@ class HammingLoss(MultiLabelLoss):
 class SubsetLoss(MultiLabelLoss):
     """Subset 0/1 loss: 1 unless every label is right. It asks for the likeliest vector."""
 
-    def _of(self, y: Array, said: Array) -> Array:
-        return np.asarray((y != said).any(axis=-1), dtype=float)
+    def _value(self, y: Array, y_pred: Array) -> Array:
+        return (y != y_pred).any(axis=-1).astype(float)
 
-    def _minimizer(self, distribution: Distribution) -> Array:
+    def bayes_prediction(self, distribution: Distribution) -> Array:
         return distribution.mode()
 
 
@@ -97,10 +100,10 @@ class FMeasureLoss(MultiLabelLoss):
     [0, 1, 1]
     """
 
-    def _of(self, y: Array, said: Array) -> Array:
-        return (y != said).sum(axis=-1) / np.maximum(y.sum(axis=-1) + said.sum(axis=-1), 1)
+    def _value(self, y: Array, y_pred: Array) -> Array:
+        return (y != y_pred).sum(axis=-1) / np.maximum(y.sum(axis=-1) + y_pred.sum(axis=-1), 1)
 
-    def _minimizer(self, distribution: Distribution) -> Array:
+    def bayes_prediction(self, distribution: Distribution) -> Array:
         table = distribution.marginals_by_size()  # [input, label j, size s]
         sizes = np.arange(1, table.shape[1] + 1)
 
@@ -126,18 +129,17 @@ class LabelRankLoss(MultiLabelLoss):
     def _as_prediction(self, y_pred: Any) -> Array:
         return as_numbers(y_pred, "A prediction")
 
-    def _worst(self, m: int) -> float:
+    def worst(self, m: int) -> float:
         return float(m * m // 4)
 
-    def _of(self, y: Array, said: Array) -> Array:
-        m = y.shape[-1]
-        wrong = sum(
-            y[..., j] * ((1 - y) * (np.sign(said - said[..., j, None]) + 1) / 2).sum(axis=-1)
-            for j in range(m)
-        )
-        return np.asarray(wrong)
+    def _value(self, y: Array, y_pred: Array) -> Array:
+        wrong: Any = 0
+        for j in range(y.shape[-1]):
+            above = (np.sign(y_pred - y_pred[..., j, None]) + 1) / 2  # 1 above label j's score, and ½ level
+            wrong += y[..., j] * ((1 - y) * above).sum(axis=-1)
+        return wrong
 
-    def _minimizer(self, distribution: Distribution) -> Array:
+    def bayes_prediction(self, distribution: Distribution) -> Array:
         return distribution.marginals().round(12)  # so that rounding errors break no ties
 
 
@@ -154,15 +156,15 @@ def _as_joint(p: Any) -> tuple[Array, Array]:
     return vectors, as_probabilities(array, count, "p")
 
 
-def _paired(truth: tuple[int, ...], said: tuple[int, ...]) -> tuple[int, ...]:
+def _paired(truth: tuple[int, ...], y_pred: tuple[int, ...]) -> tuple[int, ...]:
     """The shape that label vectors and predictions broadcast to. One label must not stand for many."""
-    if truth[-1:] != said[-1:]:
+    if truth[-1:] != y_pred[-1:]:
         raise ValueError(
-            f"A prediction needs an entry for each of the {truth[-1]} labels, but its shape is {said}."
+            f"A prediction needs an entry for each of the {truth[-1]} labels, but its shape is {y_pred}."
         )
     try:
-        return np.broadcast_shapes(truth, said)
+        return np.broadcast_shapes(truth, y_pred)
     except ValueError:
         raise ValueError(
-            f"The label vectors have shape {truth} but the predictions {said}. They must pair up."
+            f"The label vectors have shape {truth} but the predictions {y_pred}. They must pair up."
         ) from None

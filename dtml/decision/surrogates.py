@@ -22,11 +22,11 @@ FARTHEST = 50.0  # the search for a minimizer goes no further from 0
 class Surrogate(ABC):
     def __call__(self, margin: Any) -> Array:
         """φ(m) for each margin."""
-        return np.asarray(self._value(as_numbers(margin, "margin")))
+        return self._value(as_numbers(margin, "margin"))
 
     def gradient(self, margin: Any) -> Array:
         """φ′(m) for each margin. At a corner it is the slope on the left."""
-        return np.asarray(self._slope(as_numbers(margin, "margin")))
+        return self._slope(as_numbers(margin, "margin"))
 
     def conditional_risk(self, eta: Any, score: Any) -> Array:
         """η φ(f) + (1 − η) φ(−f). The probabilities and the scores are broadcast against each other."""
@@ -40,7 +40,7 @@ class Surrogate(ABC):
 
         Under the logistic and the exponential loss it is infinite at η = 0 and 1.
         """
-        return np.asarray(self._minimizer(_as_eta(eta)))
+        return self._minimizer(_as_eta(eta))
 
     def regret(self, eta: Any, score: Any) -> Array:
         """The conditional risk of a score, minus that of the minimizer.
@@ -67,13 +67,13 @@ class Surrogate(ABC):
         return np.clip(eta, 0, 1) + 0.0
 
     @abstractmethod
-    def _value(self, m: Array) -> Any: ...
+    def _value(self, m: Array) -> Array: ...
 
     @abstractmethod
-    def _slope(self, m: Array) -> Any: ...
+    def _slope(self, m: Array) -> Array: ...
 
     @abstractmethod
-    def _minimizer(self, eta: Array) -> Any: ...
+    def _minimizer(self, eta: Array) -> Array: ...
 
 
 def _as_eta(eta: Any) -> Array:
@@ -83,7 +83,7 @@ def _as_eta(eta: Any) -> Array:
     return p
 
 
-def _log_odds(eta: Array) -> Any:
+def _log_odds(eta: Array) -> Array:
     with np.errstate(divide="ignore"):
         return np.log(eta) - np.log(1 - eta)
 
@@ -92,13 +92,13 @@ def _log_odds(eta: Array) -> Any:
 class HingeSurrogate(Surrogate):
     """max(0, 1 − m). It ignores an example once its margin is above 1."""
 
-    def _value(self, m: Array) -> Any:
+    def _value(self, m: Array) -> Array:
         return np.maximum(0, 1 - m)
 
-    def _slope(self, m: Array) -> Any:
+    def _slope(self, m: Array) -> Array:
         return np.where(m <= 1, -1.0, 0.0)
 
-    def _minimizer(self, eta: Array) -> Any:
+    def _minimizer(self, eta: Array) -> Array:
         return np.sign(2 * eta - 1)
 
 
@@ -106,13 +106,13 @@ class HingeSurrogate(Surrogate):
 class SquaredSurrogate(Surrogate):
     """(1 − m)², which is (y − f)². It also charges for margins above 1."""
 
-    def _value(self, m: Array) -> Any:
+    def _value(self, m: Array) -> Array:
         return (1 - m) ** 2
 
-    def _slope(self, m: Array) -> Any:
+    def _slope(self, m: Array) -> Array:
         return 2 * (m - 1)
 
-    def _minimizer(self, eta: Array) -> Any:
+    def _minimizer(self, eta: Array) -> Array:
         return 2 * eta - 1
 
 
@@ -120,13 +120,13 @@ class SquaredSurrogate(Surrogate):
 class ExponentialSurrogate(Surrogate):
     """exp(−m). One bad mistake can outweigh all the other examples. Below m = −700 it is held constant."""
 
-    def _value(self, m: Array) -> Any:
+    def _value(self, m: Array) -> Array:
         return np.exp(np.minimum(-m, 700))  # a little further, it would overflow
 
-    def _slope(self, m: Array) -> Any:
+    def _slope(self, m: Array) -> Array:
         return -self._value(m)
 
-    def _minimizer(self, eta: Array) -> Any:
+    def _minimizer(self, eta: Array) -> Array:
         return _log_odds(eta) / 2
 
 
@@ -134,27 +134,27 @@ class ExponentialSurrogate(Surrogate):
 class LogisticSurrogate(Surrogate):
     """ln(1 + exp(−m)): minus the logarithm of the probability that logistic regression gives the label."""
 
-    def _value(self, m: Array) -> Any:
+    def _value(self, m: Array) -> Array:
         return np.logaddexp(0, -m)
 
-    def _slope(self, m: Array) -> Any:
+    def _slope(self, m: Array) -> Array:
         return -np.exp(-np.logaddexp(0, m))  # −1 / (1 + exp(m)), without overflow
 
-    def _minimizer(self, eta: Array) -> Any:
+    def _minimizer(self, eta: Array) -> Array:
         return _log_odds(eta)
 
 
 @dataclass(frozen=True)
 class PerceptronSurrogate(Surrogate):
-    """max(0, −m). Only mistakes cost anything, so the score f = 0 already minimizes it."""
+    """max(0, −m). Only mistakes cost anything, so f = 0 already minimizes it. To learn, use Perceptron."""
 
-    def _value(self, m: Array) -> Any:
+    def _value(self, m: Array) -> Array:
         return np.where(m < 0, -m, 0.0)
 
-    def _slope(self, m: Array) -> Any:
+    def _slope(self, m: Array) -> Array:
         return np.where(m <= 0, -1.0, 0.0)
 
-    def _minimizer(self, eta: Array) -> Any:
+    def _minimizer(self, eta: Array) -> Array:
         return np.zeros_like(eta)
 
 
@@ -172,18 +172,19 @@ class CustomSurrogate(Surrogate):
 
     function: Callable[[Array], Any]
 
-    def _value(self, m: Array) -> Any:
+    def _value(self, m: Array) -> Array:
         return _one_per_margin(self.function, m, "surrogate")
 
-    def _slope(self, m: Array) -> Any:
+    def _slope(self, m: Array) -> Array:
         if hasattr(self.function, "gradient"):
             return _one_per_margin(self.function.gradient, m, "surrogate.gradient")
         h = 1e-8 * (1 + np.abs(m))
         return (self._value(m + h) - self._value(m - h)) / (2 * h)
 
-    def _minimizer(self, eta: Array) -> Any:
+    def _minimizer(self, eta: Array) -> Array:
         # Swapping the classes negates the score, so search for the likelier class only.
-        p, f = np.maximum(eta, 1 - eta), np.zeros_like(eta)
+        p = np.maximum(eta, 1 - eta)
+        f = np.zeros_like(eta)
         for step in FARTHEST / 2.0 ** np.arange(1, 28):  # bisection: go downhill, half as far each time
             up, down = p * self._slope(f), (1 - p) * self._slope(-f)
             level = np.abs(up - down) <= 1e-6 * np.abs(up)  # as far as a measured slope can tell

@@ -77,7 +77,7 @@ def mean_loss(loss: Judge, y: Array, predictions: Array, weights: Array | None =
     if isinstance(loss, LossMatrix):
         return estimate_mean(loss.matrix, _count(loss, y, predictions, weights), bounded=True)
     if isinstance(loss, MultiLabelLoss):
-        losses = np.append(loss(y, predictions), [0, loss._worst(y.shape[1])])
+        losses = np.append(loss(y, predictions), [0, loss.worst(y.shape[1])])
         return estimate_mean(losses, np.append(weights, [0, 0]), bounded=True)
     if isinstance(loss, ZeroOneLoss):
         return estimate_mean(

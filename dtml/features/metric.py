@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.bfgs import minimize
-from dtml.base.checks import Array, as_features, as_labels, check_count, check_number
+from dtml.base.checks import Array, as_labels, check_count, check_number
 from dtml.base.memory import check_side
 from dtml.base.outcomes import cannot_be_classes
 from dtml.base.progress import with_progress
@@ -37,16 +37,21 @@ class LearnedMetric(Transformer):
         self.progress = progress
 
     def fit(self, X: Any, y: Any) -> Self:
-        lam, steps = check_number("lam", self.lam, 0), check_count("n_steps", self.n_steps)
-        m, (n, d) = check_count("n_components", self.n_components), as_features(X).shape
+        lam = check_number("lam", self.lam, 0)
+        steps = check_count("n_steps", self.n_steps)
+        m = check_count("n_components", self.n_components)
+        X = self._fit_features(X)
+        n, d = X.shape
         if y is None or cannot_be_classes(y := as_labels(y, n)) or len(np.unique(y)) < 2:
             raise ValueError("LearnedMetric needs y to hold classes, two at least. Without them, use PCA.")
         check_side(n, "rows", "Fit a random subset.")
         check_side(m * d, "entries of A", "Put PCA before it.")
         check_components(m, n, d)
-        X = self._fit_features(X)
-        self.mean_, W = X.mean(axis=0), _whitening(X)
-        X, differ = (X - self.mean_) @ W.T, y[:, None] != y
+
+        self.mean_ = X.mean(axis=0)
+        W = whitening(X)
+        X = (X - self.mean_) @ W.T
+        differ = y[:, None] != y
         trials = iter(with_progress(count(), self.progress, "trials"))
 
         def objective(a: Array) -> tuple[float, Array]:
@@ -65,7 +70,7 @@ class LearnedMetric(Transformer):
         return (self._new_features(X) - self.mean_) @ self.components_.T
 
 
-def _whitening(X: Array) -> Array:
+def whitening(X: Array) -> Array:
     """Rows that map X to uncorrelated features of variance near 1. The 0.1 keeps faint directions faint."""
     mean, scale = centre_and_scale(X, np.ones(len(X)))
     pca = PCA(min(X.shape)).fit((X - mean) / scale)

@@ -64,7 +64,7 @@ def test_no_prediction_beats_the_bayes_prediction(loss, m):
     table = loss(vectors[:, None], candidates)
     assert_allclose(loss.conditional_risk(p, loss.decide(p)), (p @ table).min(axis=1), atol=1e-10)
     assert_allclose(loss.conditional_risk(p[:9, None], candidates), p[:9] @ table, atol=1e-12)
-    assert table.max() == loss._worst(m) or m == 1
+    assert table.max() == loss.worst(m) or m == 1
 
 
 @pytest.mark.parametrize("loss", SET_LOSSES, ids=repr)

@@ -5,7 +5,7 @@ from scipy.optimize import approx_fprime
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
 from dtml import PCA, KNNClassifier, LearnedMetric, Pipeline, cross_val_risk
-from dtml.features.metric import _whitening, expected_mistakes
+from dtml.features.metric import expected_mistakes, whitening
 
 
 def sample(seed, n=120):
@@ -42,7 +42,7 @@ def test_it_finds_what_pca_misses_as_scikit_learn_does(seed):
 
 def test_each_step_lowers_the_objective_and_the_fit_ends_level():
     X, y = sample(0)
-    W, values = _whitening(X), []
+    W, values = whitening(X), []
     for steps in (1, 3, 10, 300):
         A = LearnedMetric(lam=0.5, n_steps=steps).fit(X, y).components_ @ np.linalg.inv(W)
         value, gradient = expected_mistakes(A, X @ W.T, y[:, None] != y)

@@ -14,7 +14,7 @@ from dtml.decision.label_vectors import (
     label_vectors,
     row_blocks,
 )
-from dtml.learners.multilabel.classifiers import MultiLabelClassifier, chance_of_one
+from dtml.learners.multilabel.classifiers import MultiLabelClassifier, probability_of_one
 
 
 class ClassifierChain(MultiLabelClassifier):
@@ -25,7 +25,7 @@ class ClassifierChain(MultiLabelClassifier):
 
     - "exact": all 2^m leaves, for at most 16 labels.
     - "sampled": `n_samples` random paths, whose frequencies stand in for the probabilities.
-    - "greedy": one path, by the likelier branch at each fork. The loss has no say in it. This is
+    - "greedy": one path, by the likelier branch at each fork. It ignores the loss. This is
       scikit-learn's ClassifierChain.
 
     `learner` None is logistic regression. Like `loss`, `inference` and `n_samples` are read when predicting.
@@ -51,7 +51,7 @@ class ClassifierChain(MultiLabelClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, Y, weights = self._fit_sample(X, y, sample_weight)
-        self._length()  # an inference that cannot be done should fail now
+        self._n_vectors()  # an inference that cannot be done should fail now
         self._seed = int(as_generator(self.random_state).integers(2**63))
         self.order_ = _as_order(self.order, Y.shape[1])
         Y = Y[:, self.order_]
@@ -77,45 +77,46 @@ class ClassifierChain(MultiLabelClassifier):
         return self._walk(X, np.random.default_rng(self._seed).random((self.n_samples, m)))
 
     def _joint(self, X: Array) -> Array:
-        """Split the probability of each branch between its two children, level by level."""
+        """The product rule: split the probability of each branch between its two children, level by level."""
         n, m = len(X), len(self.classes_)
-        p, leaves = np.ones((n, 1)), label_vectors(m)
+        leaves = label_vectors(m)
+        p = np.ones((n, 1))
         for j in range(m):
-            rows, branches = np.divmod(np.arange(n * 2**j), 2**j)
-            chance = self._ask(X, rows, leaves[: 2**j, m - j :], branches).reshape(n, -1)
-            p = np.stack([p * (1 - chance), p * chance], axis=-1).reshape(n, -1)
+            branches = leaves[: 2**j, m - j :]  # every value of the first j labels
+            eta = self._link(j, X, np.arange(n).repeat(2**j), np.tile(branches, (n, 1))).reshape(n, -1)
+            p = np.stack([p * (1 - eta), p * eta], axis=-1).reshape(n, -1)
         return p[:, leaves[:, self.order_] @ 2 ** np.arange(m)[::-1]]  # in the order of y
 
     def _walk(self, X: Array, thresholds: Array) -> Listed:
-        """A path for each row of `thresholds`. It says yes to a label whose chance exceeds its threshold."""
-        n, (paths, m) = len(X), thresholds.shape
-        Y, thresholds = np.zeros((n * paths, m), dtype=bool), np.tile(thresholds, (n, 1))
-        branch = np.repeat(np.arange(n), paths)
+        """A path for each row of `thresholds`. A label is 1 if its probability exceeds its threshold."""
+        n = len(X)
+        paths, m = thresholds.shape
+        thresholds = np.tile(thresholds, (n, 1))
+        Y = np.zeros((n * paths, m), dtype=bool)
+        branch = rows = np.arange(n).repeat(paths)
         for j in range(m):
             # Paths that have agreed so far are on one branch, and the link is asked once for them all.
             _, first, branch = np.unique(branch, return_index=True, return_inverse=True)
-            Y[:, j] = self._ask(X, first // paths, Y[:, :j], first)[branch] > thresholds[:, j]
+            eta = self._link(j, X, rows[first], Y[first, :j])[branch]
+            Y[:, j] = eta > thresholds[:, j]
             branch = 2 * branch + Y[:, j]
         _, first, counts = np.unique(branch, return_index=True, return_counts=True)
         p = np.bincount(first, counts / paths, n * paths)  # a repeated vector counts where it first occurs
         return Listed(Y[:, np.argsort(self.order_)].reshape(n, paths, m), p.reshape(n, paths))
 
-    def _ask(self, X: Array, rows: Array, earlier: Array, which: Array) -> Array:
-        """The next label's chance, given each of X[rows] with the labels earlier[which]."""
-        j = earlier.shape[1]
-        return np.concatenate(
-            [
-                chance_of_one(self.models_[j], np.hstack([X[rows[part]], earlier[which[part]]]))
-                for part in row_blocks(len(rows), 8 * (X.shape[1] + j))  # small enough to stay in the cache
-            ]
-        )
+    def _link(self, j: int, X: Array, rows: Array, earlier: Array) -> Array:
+        """P(yⱼ = 1 | x, earlier labels), for each of X[rows] with its row of `earlier`."""
+        parts = row_blocks(len(rows), 8 * (X.shape[1] + j))  # small enough to stay in the cache
+        inputs = (np.hstack([X[rows[part]], earlier[part]]) for part in parts)
+        return np.concatenate([probability_of_one(self.models_[j], block) for block in inputs])
 
-    def _length(self) -> int:
+    def _n_vectors(self) -> int:
         check_choice("inference", self.inference, ("exact", "sampled", "greedy"))
-        m, paths = len(self.classes_), check_count("n_samples", self.n_samples)
+        paths = check_count("n_samples", self.n_samples)
+        m = len(self.classes_)
         if self.inference == "exact":
             check_enumerable(m, remedy="Use inference='sampled', or 'greedy'.")
-            return int(2**m)
+            return 2**m
         check_memory(4 * m * paths, f"{paths:,} samples of {m} labels", "Lower n_samples.", WORKING)
         return paths if self.inference == "sampled" else 1
 

@@ -34,10 +34,11 @@ class MultiLabelClassifier(Estimator, ABC):
     _role = "classifier"
     learner: Any
     loss: Any
+    progress = False
 
     def predict(self, X: Any) -> Array:
         """The Bayes prediction under the estimate, (n, m): zeros and ones, or scores under rank loss."""
-        return self._summarize(X, as_multi_label_loss(self.loss)._minimizer)
+        return self._summarize(X, as_multi_label_loss(self.loss).bayes_prediction)
 
     def predict_proba(self, X: Any) -> Array:
         """The estimate of each marginal P(yⱼ = 1 | x): shape (n, m). A row need not sum to 1."""
@@ -46,14 +47,15 @@ class MultiLabelClassifier(Estimator, ABC):
     def predict_joint(self, X: Any) -> Array:
         """The estimate of P(y | x), with a column for each row of `label_vectors(m)`: shape (n, 2^m)."""
         X = self._new_features(X)
-        check_enumerable(len(self.classes_), len(X), "predict_proba gives a probability for each label.")
-        return self._joint(X)
+        m = len(self.classes_)
+        check_enumerable(m, len(X), "predict_proba gives a probability for each label.")
+        return np.concatenate([self._joint(X[part]) for part in row_blocks(len(X), m * 2**m)])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """1 − the mean loss."""
-        said = self.predict(X)
-        losses = as_multi_label_loss(self.loss)(as_label_table(y, len(said)), said)
-        return 1 - float(np.average(losses, weights=as_weights(sample_weight, len(said))))
+        y_pred = self.predict(X)
+        losses = as_multi_label_loss(self.loss)(as_label_table(y, len(y_pred)), y_pred)
+        return 1 - float(np.average(losses, weights=as_weights(sample_weight, len(y_pred))))
 
     @abstractmethod
     def _distribution(self, X: Array) -> Distribution:
@@ -62,14 +64,16 @@ class MultiLabelClassifier(Estimator, ABC):
     @abstractmethod
     def _joint(self, X: Array) -> Array: ...
 
-    def _length(self) -> int:
+    def _n_vectors(self) -> int:
         """How many vectors `_distribution` lists for each row."""
         return 1
 
     def _summarize(self, X: Any, summary: Callable[[Distribution], Array]) -> Array:
-        X, m = self._new_features(X), len(self.classes_)
-        parts = row_blocks(len(X), m * max(m, self._length()))
-        shown = with_progress(parts, getattr(self, "progress", False) and len(parts) > 1, "blocks")
+        """`summary` of each row's distribution, a block of rows at a time."""
+        X = self._new_features(X)
+        m = len(self.classes_)
+        parts = row_blocks(len(X), m * max(m, self._n_vectors()))
+        shown = with_progress(parts, self.progress and len(parts) > 1, "blocks")
         return np.concatenate([summary(self._distribution(X[part])) for part in shown])
 
     @property
@@ -100,20 +104,22 @@ class MultiLabelClassifier(Estimator, ABC):
 
     def _fit_copy(self, X: Array, classes: Array, weights: Array) -> Any:
         """A copy of `learner`, fitted to one column of classes."""
-        return _Certain(classes[0]) if np.ptp(classes) == 0 else fit_copy(self._base(), X, classes, weights)
+        if np.ptp(classes) == 0:
+            return _ConstantLabel(classes[0])
+        return fit_copy(self._base(), X, classes, weights)
 
 
-class _Certain:
+class _ConstantLabel:
     """For a column that never varied, which some learners refuse to fit."""
 
-    def __init__(self, only: int) -> None:
-        self.only = only
+    def __init__(self, label: int) -> None:
+        self.label = label
 
     def predict_proba(self, X: Array) -> Array:
-        return np.tile([1.0 - self.only, self.only], (len(X), 1))
+        return np.tile([1.0 - self.label, self.label], (len(X), 1))
 
 
-def chance_of_one(model: Any, X: Array) -> Array:
+def probability_of_one(model: Any, X: Array) -> Array:
     return np.asarray(model.predict_proba(X))[:, 1]
 
 
@@ -135,13 +141,11 @@ class BinaryRelevance(MultiLabelClassifier):
         return self
 
     def _distribution(self, X: Array) -> Independent:
-        return Independent(np.column_stack([chance_of_one(model, X) for model in self.models_]))
+        return Independent(np.column_stack([probability_of_one(model, X) for model in self.models_]))
 
     def _joint(self, X: Array) -> Array:
-        p = np.ones((len(X), 2 ** len(self.models_)))
-        for applies, eta in zip(label_vectors(len(self.models_)).T, self._distribution(X).eta.T, strict=True):
-            p *= np.where(applies, eta[:, None], 1 - eta[:, None])
-        return p
+        eta = self._distribution(X).eta[:, None, :]
+        return np.where(label_vectors(len(self.models_)), eta, 1 - eta).prod(axis=-1)
 
 
 class LabelPowerset(MultiLabelClassifier):
@@ -174,7 +178,7 @@ class LabelPowerset(MultiLabelClassifier):
     def _base(self) -> Any:
         return LDA(shrinkage=0.1) if self.learner is None else self.learner
 
-    def _length(self) -> int:
+    def _n_vectors(self) -> int:
         return len(self.vectors_)
 
     def _distribution(self, X: Array) -> Listed:
