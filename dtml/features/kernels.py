@@ -59,7 +59,7 @@ class Kernel:
 
     def matrix(self, X: Array) -> Array:
         """K for a training sample. A user's function must meet Mercer's condition on it."""
-        check_size(len(X))
+        check_side(len(X), "rows", "Fit a random subset, or use a linear learner on fewer features.")
         K = self(X, X)
         if callable(self.kind):
             _check_mercer(K)
@@ -117,10 +117,6 @@ def kernel_for(X: Array, weights: Array, kind: Any, gamma: Any, degree: Any) -> 
         variance = np.average(((X - mean) ** 2).mean(axis=1), weights=weights)
         gamma = 1 / (X.shape[1] * variance) if variance > 1e-300 else 1.0
     return Kernel(kind, _positive(gamma), check_count("degree", degree))
-
-
-def check_size(n: int) -> None:
-    check_side(n, "rows", "Fit a random subset, or use a linear learner on fewer features.")
 
 
 def _check_mercer(K: Array) -> None:

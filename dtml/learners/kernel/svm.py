@@ -12,10 +12,10 @@ import numpy as np
 
 from dtml.base.checks import Array, as_features, as_weights, check_number
 from dtml.base.estimator import warn
-from dtml.base.memory import SIDE
+from dtml.base.memory import SIDE, check_side
 from dtml.base.progress import with_progress
 from dtml.base.rounding import is_constant
-from dtml.features.kernels import KernelFunction, check_size, kernel_for
+from dtml.features.kernels import KernelFunction, kernel_for
 from dtml.learners.kernel.interior_point import column_sizes, needs_primal, solve_primal
 from dtml.learners.supervised import DirectClassifier, signed_targets
 
@@ -105,7 +105,7 @@ class SVM(DirectClassifier):
     def _fit_linear(self, X: Array, Y: Array, weights: Array, n: int) -> Self:
         """The same steps for k(x, x′) = x·x′, where w itself can be kept, and K is seldom needed."""
         if X.shape[1] > SIDE:
-            check_size(len(X))
+            check_side(len(X), "rows", f"Fit a random subset, or use at most {SIDE:,} features.")
         # Moving the origin changes only b, and keeps x·x′ from drowning the rows' differences.
         A = np.where(is_constant(X), 0, X - X.mean(axis=0))
         if needs_primal(A):

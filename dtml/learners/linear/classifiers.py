@@ -57,7 +57,7 @@ class SurrogateClassifier(LinearClassifier):
     local one. At `lam=0`, it warns that no optimum exists if a line separates the sample, though not if
     some examples lie on that line.
 
-    With more classes, each is fitted against the rest. It takes at most 3,000 features. Under the logistic
+    With more classes, each is fitted against the rest. It takes at most 6,000 features. Under the logistic
     and the hinge loss, scikit-learn's C is 1 / (2 · lam).
     """
 
@@ -80,7 +80,7 @@ class SurrogateClassifier(LinearClassifier):
         check_count("max_iter", self.max_iter)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         Y = signed_targets(codes, len(self.classes_))
-        check_width(X)
+        check_side(X.shape[1], "features", "Use fewer features.")
 
         # Work in standardized units, with a column of ones for the intercept, which is not penalized.
         mean, scale = centre_and_scale(X, weights)
@@ -134,10 +134,6 @@ def falls_from_zero(phi: Surrogate) -> bool:
         if not np.isfinite([phi([0.0, 0.0]), phi.gradient([0.0, 0.0])]).all():
             raise ValueError("surrogate and its slope must be finite at the margin 0, where the fit starts.")
         return np.diff(phi([1e-3, 2e-3]))[0] < 0
-
-
-def check_width(X: Array) -> None:
-    check_side(X.shape[1], "features", "Use fewer features.")
 
 
 NO_PULL = (

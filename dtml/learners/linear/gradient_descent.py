@@ -19,7 +19,7 @@ class GradientDescentRegressor(LinearRegressor):
 
     `history_[t]` is (b, w₁, …, w_d) after t steps, with a row for each output if y has several, and
     `risks_[t]` is the training risk there. The features are used as they are, so standardize them first.
-    If the risk blows up, the fit stops and names a stable `learning_rate`. The history may take 200 MB.
+    If the risk blows up, the fit stops and names a stable `learning_rate`. The history may take 400 MB.
     """
 
     def __init__(self, learning_rate: float = 0.1, max_iter: int = 10_000, progress: bool = False) -> None:

@@ -17,7 +17,7 @@ class LogisticRegression(PlugInClassifier):
 
     With two classes the first one's score is fixed at 0, so P(second | x) = 1 / (1 + exp(−w·x − b)), and
     `coef_` has one row. With more it has a row per class. `lam=0` is plain maximum likelihood.
-    It takes at most 5,000 weights. scikit-learn's C is 1 / (2 · lam).
+    It takes at most 6,000 weights. scikit-learn's C is 1 / (2 · lam).
     """
 
     def __init__(self, lam: float = 1, loss: Any = None, max_iter: int = 100) -> None:

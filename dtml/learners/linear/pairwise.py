@@ -15,11 +15,11 @@ from dtml.base.checks import (
     listing,
 )
 from dtml.base.estimator import Estimator, warn
-from dtml.base.memory import WORKING, check_memory
+from dtml.base.memory import WORKING, check_memory, check_side
 from dtml.decision.roc import auc
 from dtml.decision.surrogates import as_surrogate
 from dtml.features.preprocessing import centre_and_scale
-from dtml.learners.linear.classifiers import check_width, descend, falls_from_zero
+from dtml.learners.linear.classifiers import descend, falls_from_zero
 
 
 class PairwiseRanker(Estimator):
@@ -30,7 +30,7 @@ class PairwiseRanker(Estimator):
     threshold. `surrogate` is as in SurrogateClassifier, and the hinge makes this a ranking SVM.
 
     Beyond `max_pairs` pairs, the sum is estimated from that many random ones. `n_pairs_` is the number used.
-    It takes at most 5,000,000 pairs and 3,000 features.
+    It takes at most 6,250,000 pairs and 6,000 features.
     """
 
     _role = "classifier"  # so that scikit-learn stratifies its folds, and accepts scoring="roc_auc"
@@ -94,7 +94,7 @@ class PairwiseRanker(Estimator):
     def _fit_sample(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array]:
         """X, which rows are of the second class, and the weights. Rows of weight 0 are left out."""
         X = self._fit_features(X)
-        check_width(X)
+        check_side(X.shape[1], "features", "Use fewer features.")
         weights = as_weights(sample_weight, len(X))
         self.classes_, codes = np.unique(as_labels(y, len(X))[weights > 0], return_inverse=True)
         if len(self.classes_) != 2:
