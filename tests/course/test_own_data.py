@@ -1,6 +1,5 @@
 """Lesson 23 in Chromium, from an upload to a file of decisions."""
 
-import json
 import re
 
 import numpy as np
@@ -18,13 +17,7 @@ DECIDE, SAVE = "model.predict(new.X)", "dtml.save_decisions"
 
 
 def open_lesson(lab, page):
-    """With widgets on a thread of their own, as JupyterLab 4.4 to 4.6 has them."""
     show_every_cell(lab.home)
-    settings = (
-        lab.home / "lab/user-settings/@jupyterlab/apputils-extension/kernels-settings.jupyterlab-settings"
-    )
-    settings.parent.mkdir(parents=True, exist_ok=True)
-    settings.write_text(json.dumps({"commsOverSubshells": "perCommTarget"}))
     page.goto(f"{lab.origin}/lab/tree/{LESSON}?token={lab.token}")
     expect(page.get_by_text("| Idle")).to_be_visible()
 
@@ -76,7 +69,7 @@ def test_a_student_brings_two_files_and_changes_every_form(lab, page, tmp_path):
     (tmp_path / "old.csv").write_bytes(text.encode("cp1250"))
     (tmp_path / "new.csv").write_text("town,who,size\nUlm,=1+1,25.5\nBonn,007,110\n")
     (tmp_path / "wrong.csv").write_text("other,columns\n1,2\n")
-    # Too long for one message, and slow enough to read that a cell could overtake it.
+    # Too long for one message, and still being read when the next cell is run.
     (tmp_path / "long.csv").write_text("note,town,size\n" + f"{'x' * 400},Ulm,30\n" * 30_000)
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(50_000_001)
