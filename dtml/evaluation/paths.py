@@ -5,7 +5,7 @@ is not listed in `PATHS` is simply fitted once for each value.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import accumulate, chain, islice
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,10 @@ from dtml.learners.linear.least_squares import Ridge
 from dtml.learners.local.neighbors import KNNClassifier, KNNRegressor
 from dtml.learners.network import MLPClassifier, MLPRegressor
 from dtml.learners.supervised import PlugInClassifier, softmax
-from dtml.learners.trees.bagging import BaggingClassifier, BaggingRegressor
+from dtml.learners.trees.bagging import average
 from dtml.learners.trees.boosting import AdaBoost, GradientBoostingClassifier, GradientBoostingRegressor
 from dtml.learners.trees.forests import RandomForestClassifier, RandomForestRegressor
-from dtml.learners.trees.tree import TreeClassifier, TreeRegressor, values_by_depth
+from dtml.learners.trees.tree import Tree, TreeClassifier, TreeRegressor
 
 # For a fitted model, some values and X: at each value, `predict_proba` if there is one, or else `predict`.
 Path = Callable[[Any, Sequence[Any], Any], Array]
@@ -58,29 +58,38 @@ def _every_epoch(model: Any, epochs: Sequence[int], X: Any) -> Array:
     )
 
 
-def _every_depth(model: Any, depths: Sequence[int], X: Any) -> Array:
-    return values_by_depth(model.tree_, depths, model._new_features(X))
+def _by_depth(tree: Tree, depths: Sequence[int], X: Array) -> Array:
+    """Growth is greedy, so a shallower tree would have stopped at an ancestor of each leaf."""
+    parent = np.concatenate([[0], np.flatnonzero(~tree.is_leaf).repeat(2)])
+    ancestors = np.tile(np.arange(len(parent)), (len(depths), 1))
+    while (too_deep := tree.depth[ancestors] > np.array(depths)[:, None]).any():
+        ancestors[too_deep] = parent[ancestors[too_deep]]
+    return tree.value[ancestors].take(tree.leaves(X), axis=1)
+
+
+def _every_depth(model: TreeClassifier | TreeRegressor, depths: Sequence[int], X: Any) -> Array:
+    return _by_depth(model.tree_, depths, model._new_features(X))
 
 
 def _every_forest_depth(model: Any, depths: Sequence[int], X: Any) -> Array:
-    X = np.asfortranarray(model._new_features(X))
-    each = (values_by_depth(tree, depths, model._rotated(X, t)) for t, tree in enumerate(model.trees_))
-    return np.divide(sum(each), len(model.trees_))
+    X = model._new_features(X)
+    return average(_by_depth(tree, depths, X) for tree in model.trees_)
 
 
 def _every_size(model: Any, sizes: Sequence[int], X: Any) -> Array:
-    total: Any = 0
-    means = {}
-    for m, answers in enumerate(islice(model._opinions(model._new_features(X)), max(sizes)), start=1):
-        total = total + answers
-        if m in sizes:
-            means[m] = model._estimate(total / m)
+    X = model._new_features(X)
+    totals = accumulate(tree.predict(X) for tree in model.trees_[: max(sizes)])
+    means = {m: total / m for m, total in enumerate(totals, start=1) if m in sizes}
     return np.array([means[m] for m in sizes])
 
 
 def _every_round(model: Any, rounds: Sequence[int], X: Any) -> Array:
-    stops = [min(m, len(model._trees)) for m in rounds]
-    answers = {m: model._read(scores) for m, scores in enumerate(model._staged_scores(X)) if m in stops}
+    stops = [min(m, len(model.trees_)) for m in rounds]  # AdaBoost may have stopped early
+    if isinstance(model, GradientBoostingClassifier):
+        stages = chain([model.after(0).predict_proba(X)], model.staged_predict_proba(X))
+    else:
+        stages = chain([model.after(0).predict(X)], model.staged_predict(X))
+    answers = {m: answer for m, answer in enumerate(islice(stages, max(stops) + 1)) if m in stops}
     return np.array([answers[m] for m in stops])
 
 
@@ -98,8 +107,6 @@ PATHS: dict[tuple[type, str], Path] = {
     (RandomForestRegressor, "max_depth"): _every_forest_depth,
     (RandomForestClassifier, "n_trees"): _every_size,
     (RandomForestRegressor, "n_trees"): _every_size,
-    (BaggingClassifier, "n_models"): _every_size,
-    (BaggingRegressor, "n_models"): _every_size,
     (AdaBoost, "n_rounds"): _every_round,
     (GradientBoostingClassifier, "n_rounds"): _every_round,
     (GradientBoostingRegressor, "n_rounds"): _every_round,

@@ -6,7 +6,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dtml
 from dtml import AdaBoost, FitWarning, GradientBoostingClassifier, GradientBoostingRegressor
-from dtml.learners.trees.tree import TreeRegressor
 from tests.paths import along
 
 QUERIES = np.random.default_rng(9).normal(size=(100, 2))
@@ -52,12 +51,11 @@ def test_each_stump_and_its_say_minimize_the_exponential_loss(seed):
 
 @shapes
 @pytest.mark.parametrize("kind", [GradientBoostingClassifier, GradientBoostingRegressor])
-def test_gradient_boosting_is_scikit_learns(kind, shape, monkeypatch):
-    monkeypatch.setattr("dtml.learners.trees.boosting.LONGEST_STEP", np.inf)  # it puts no cap on a step
+def test_gradient_boosting_is_scikit_learns(kind, shape):
     (X, y), weights = sample(kind, shape), np.random.default_rng(0).uniform(0.5, 2, 120)
-    theirs = getattr(ensemble, kind.__name__)(n_estimators=25, learning_rate=0.3, max_depth=2, random_state=0)
+    theirs = getattr(ensemble, kind.__name__)(n_estimators=25, learning_rate=0.1, max_depth=2, random_state=0)
     expected = getattr(theirs.fit(X, y, weights), "predict_proba", theirs.predict)(X)
-    assert_allclose(output(kind(25, 0.3, 2).fit(X, y, weights), X), expected, atol=1e-8)
+    assert_allclose(output(kind(25, 0.1, 2).fit(X, y, weights), X), expected, atol=1e-8)  # no step is capped
 
 
 def test_a_newton_step_is_capped():
@@ -69,7 +67,7 @@ def test_a_newton_step_is_capped():
 @pytest.mark.parametrize("depth", [1, 4, 9])
 def test_small_and_large_trees_predict_as_a_single_tree_does(depth):
     X, y = sample(GradientBoostingRegressor)
-    expected = TreeRegressor(depth).fit(X, y).predict(QUERIES)
+    expected = dtml.TreeRegressor(depth).fit(X, y).predict(QUERIES)
     assert_allclose(GradientBoostingRegressor(1, 1, depth).fit(X, y).predict(QUERIES), expected)
 
 
@@ -95,7 +93,7 @@ def test_no_leaf_has_a_better_step_and_the_loss_never_rises(loss):
     X, y = sample(GradientBoostingRegressor)
     model = GradientBoostingRegressor(8, 1, loss=loss).fit(X, y)
     stages = list(model.staged_predict(X))
-    for f, (tree,) in zip(stages, model._trees, strict=True):
+    for f, (tree,) in zip(stages, model.trees_, strict=True):
         for nudge in (-1e-4, 1e-4):
             assert np.bincount(tree.leaves(X), loss(y, f + nudge) - loss(y, f)).min() > -1e-12
     assert (np.diff([loss(y, f).sum() for f in stages]) < 1e-12).all()

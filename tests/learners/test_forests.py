@@ -7,7 +7,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dtml
 from dtml import BaggingClassifier, BaggingRegressor, RandomForestClassifier, RandomForestRegressor
-from dtml.learners.trees import forests
 from tests.paths import along
 
 MOONS = dtml.gallery("moons")
@@ -62,29 +61,29 @@ def test_paths_equal_separate_fits(kind, y, variant, name):
     assert_allclose(along(dtml.clone(model, **{name: 5}).fit(X, y), name, values, QUERIES), separate)
 
 
-def test_the_path_of_bagging():
-    separate = [output(BaggingClassifier(n_models=m).fit(X, Y)) for m in (1, 3)]
-    assert_allclose(along(BaggingClassifier(n_models=3).fit(X, Y), "n_models", [1, 3], QUERIES), separate)
+def test_more_bagged_models_leave_the_first_ones_as_they_were():
+    few, more = (BaggingClassifier(n_models=m).fit(X, Y) for m in (2, 5))
+    assert_allclose(output(few), np.mean([output(model) for model in more.models_[:2]], axis=0))
 
 
 @every_variant
-def test_what_must_not_matter(variant, monkeypatch):
+def test_what_must_not_matter(variant):
     model, units = RandomForestClassifier(8, **variant), np.array([1e-6, 1e6])
     expected = output(model.fit(X, Y))
     assert_allclose(output(model.fit((X + 5) * units, Y), (QUERIES + 5) * units), expected)
     if not model.rotate:  # a rotation tosses a coin for each class in turn
         assert_allclose(output(model.fit(X, Y == "A"))[:, ::-1], expected)
-    monkeypatch.setattr(forests, "BATCH", 250)
-    assert_array_equal(output(model.fit(X, Y)), expected)
     assert not np.allclose(output(model.set_params(random_state=1).fit(X, Y)), expected)
 
 
-@pytest.mark.parametrize("d", [1, 2])
-def test_many_queries_get_the_same_answers_as_few(d):
-    model = RandomForestClassifier(10).fit(X[:, :d].round(1), Y)
-    queries = MOONS.sample(forests.MANY + 2, 1)[0][:, :d].round(2)  # many lie on a threshold
-    halves = [model.predict_proba(half) for half in np.split(queries, 2)]
-    assert_array_equal(model.predict_proba(queries), np.vstack(halves))
+def test_a_tree_of_a_large_forest_depends_on_its_own_generator_alone():
+    wide = np.random.default_rng(0).normal(size=(1000, 100))  # too much for all the trees to grow at once
+    whole = RandomForestRegressor(12, max_depth=2, cuts="random").fit(wide, wide[:, 0])
+    rng = np.random.default_rng(0)
+    rng.spawn(11)  # skip the first trees' generators
+    last = dtml.clone(whole, n_trees=1, random_state=rng).fit(wide, wide[:, 0])
+    assert len(whole.trees_) == 12
+    assert_array_equal(whole.trees_[-1].predict(wide), last.predict(wide))
 
 
 def test_nodes_draw_their_features_evenly_and_look_past_constant_ones():
@@ -112,10 +111,11 @@ def test_rotation_finds_a_slanted_boundary():
 def test_rotations_are_orthogonal_and_use_every_feature():
     wide = np.column_stack([np.random.default_rng(0).normal(size=(80, 6)), np.ones(80)])
     model = RandomForestClassifier(3, **ROTATION).fit(wide, Y)
-    for rotation in model._rotations:
-        assert sorted(np.concatenate([group for group, _ in rotation])) == list(range(7))
-        for group, axes in rotation:
-            assert_allclose(axes.T @ axes, np.eye(len(group)), atol=1e-12)
+    standardized = dtml.Standardize().fit_transform(wide)
+    for tree in model.trees_:
+        rotated = tree.rotation(wide)
+        assert rotated.shape == wide.shape
+        assert_allclose(rotated @ rotated.T, standardized @ standardized.T, atol=1e-12)
     assert model.score(wide, Y) == 1
 
 

@@ -9,7 +9,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtml
 from dtml import TreeClassifier, TreeRegressor, tree_rules
-from dtml.learners.trees import cuts
+from dtml.learners.trees.many_trees import Columns, grow_trees
+from dtml.learners.trees.tree import CRITERIA, variance
 from tests.paths import along
 
 IMPURITY = {
@@ -76,7 +77,7 @@ def test_against_scikit_learn(criterion):
 
 @every_criterion
 @pytest.mark.parametrize("seed", range(3))
-def test_what_must_not_matter(criterion, seed, monkeypatch):
+def test_what_must_not_matter(criterion, seed):
     X, y, w = sample(seed)
     queries, order = sample(9)[0] + 0.25, np.random.default_rng(seed).permutation(len(y))
     model = learner(criterion, max_depth=4)
@@ -91,8 +92,46 @@ def test_what_must_not_matter(criterion, seed, monkeypatch):
         assert_allclose(model.fit(X, y * 1e-200, w).predict(queries) * 1e200, expected)
     else:
         assert_allclose(model.fit(X, -y, w).predict_proba(queries)[:, ::-1], expected)
-    monkeypatch.setattr(cuts, "BLOCK", 1)
-    assert_allclose(output(model.fit(X, y, w), queries), expected)
+
+
+def assert_same_tree(tree, expected):
+    for field in ("feature", "threshold", "depth"):
+        assert_array_equal(getattr(tree, field), getattr(expected, field))
+    assert_allclose(tree.weight, expected.weight)
+    assert_allclose(tree.value, expected.value, atol=1e-12)
+
+
+@every_criterion
+@pytest.mark.parametrize(("max_depth", "min_leaf"), [(None, 1), (3, 1), (None, 4), (None, 100)])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_ensembles_grower_gives_the_plain_tree(criterion, max_depth, min_leaf, seed):
+    (X, y, _), rng = sample(seed), np.random.default_rng(seed)
+    X = np.column_stack([np.ones(len(X)), X, rng.random(len(X)) < 0.1, rng.normal(size=len(X))])
+    w = rng.choice([0, 0.3, 1, 2], len(X))
+    targets, impurity = (y, variance) if criterion == "variance" else (np.eye(3)[y], CRITERIA[criterion])
+    (tree,) = grow_trees(Columns(X), targets, w[None], impurity, max_depth, min_leaf)
+    plain = learner(criterion, max_depth=max_depth, min_leaf=min_leaf).fit(X, y, w).tree_
+    assert_same_tree(tree, plain)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "error"])
+def test_trees_grown_side_by_side_are_the_plain_trees_of_their_bags(criterion):
+    X, y, w = sample(0)
+    X = 8 * X[:, :1] + X[:, 1:2]  # one feature, since a forest breaks ties between features at random
+    forest = dtml.RandomForestClassifier(8, min_leaf=2, criterion=criterion).fit(X, y > 0, w)
+    for tree, bag in zip(forest.trees_, forest.bags_, strict=True):
+        assert_same_tree(tree, learner(criterion, min_leaf=2).fit(X, y > 0, bag * w).tree_)
+
+
+def test_a_table_too_large_to_search_at_once():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(3, size=(400, 2000)).astype(float), rng.integers(10, size=400)
+    X[:, [700, 1900]] = y[:, None]  # equally good, and far apart
+    plain = TreeClassifier(2).fit(X, y).tree_
+    assert set(plain.feature[~plain.is_leaf]) == {700}
+    assert_same_tree(grow_trees(Columns(X), np.eye(10)[y], np.ones((1, 400)), CRITERIA["gini"], 2)[0], plain)
+    forest = dtml.RandomForestClassifier(3, None, max_depth=1).fit(X, y)
+    assert {tree.feature[0] for tree in forest.trees_} <= {700, 1900}
 
 
 @pytest.mark.parametrize("model", [TreeClassifier(), TreeRegressor(), TreeRegressor(loss="absolute")])

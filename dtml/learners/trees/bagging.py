@@ -1,11 +1,11 @@
-"""Bagging: fit many models, each to a bootstrap sample, and average what they say.
+"""Bagging: fit many models, each to a bootstrap sample, and average their predictions.
 
 A bootstrap sample is n rows drawn with replacement. It misses about 37% of the rows, so each row can be
 predicted by the models that never saw it. The mean loss of those predictions is the out-of-bag risk.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -37,37 +37,38 @@ def vote_error(m: int, error: float) -> float:
         return p
     k = np.arange(m + 1)  # how many are wrong
     log_factorial = np.cumsum(np.log(np.maximum(k, 1)))  # logarithms, because m! soon overflows
-    log_chance = k * np.log(p) + (m - k) * np.log1p(-p) - log_factorial - log_factorial[::-1]
-    chance = np.exp(log_chance - log_chance.max())
-    return float((chance[2 * k > m].sum() + chance[2 * k == m].sum() / 2) / chance.sum())
+    log_binomial = k * np.log(p) + (m - k) * np.log1p(-p) - log_factorial - log_factorial[::-1]
+    binomial = np.exp(log_binomial - log_binomial.max())
+    return float((binomial[2 * k > m].sum() + binomial[2 * k == m].sum() / 2) / binomial.sum())
+
+
+def draw_bag(n: int, rng: np.random.Generator, bootstrap: bool = True) -> Array:
+    """How often each of n rows comes up in n draws with replacement. Without `bootstrap`, once each."""
+    rows = rng.integers(n, size=n) if bootstrap else np.arange(n)
+    return np.bincount(rows, minlength=n).astype(np.uint8)
+
+
+def average(predictions: Iterable[Array]) -> Array:
+    """Their mean, with only one of them in memory at a time."""
+    total: Any = 0
+    count = 0
+    for prediction in predictions:
+        total = total + prediction
+        count += 1
+    return total / count
 
 
 class Ensemble(Estimator, ABC):
     """An average of members. Each has its own random numbers, so the first m are the ensemble of size m."""
 
-    random_state: Seed
+    bags_: Array  # how often each member drew each row
+    _sample: tuple[Array, Array, Array]  # X, y (or its positions in `classes_`) and the weights
 
     @abstractmethod
-    def _opinions(self, X: Array) -> Iterator[Array]:
-        """What each member says: probabilities (n, classes), or predictions (n,)."""
+    def _member_predictions(self, X: Array) -> Iterator[Array]:
+        """Each member's probabilities (n, classes), or numbers (n,)."""
 
-    def _fill_bags(
-        self, size: int, X: Array, y: Array, weights: Array, *, bootstrap: bool = True
-    ) -> list[np.random.Generator]:
-        """Set `bags_`, how often each member drew each row. Returns the members' generators."""
-        n = len(X)
-        generators = as_generator(self.random_state).spawn(size)
-        self.bags_ = np.ones((size, n), dtype=np.uint8)
-        if bootstrap:
-            for bag, rng in zip(self.bags_, generators, strict=True):
-                bag[:] = np.bincount(rng.integers(n, size=n), minlength=n)
-        self._sample = X, y, weights
-        return generators
-
-    def _average(self, X: Any) -> Array:
-        return self._estimate(np.asarray(sum(self._opinions(self._new_features(X))) / len(self.bags_)))
-
-    def _estimate(self, mean: Array) -> Array:
+    def _from_mean(self, mean: Array) -> Array:
         """What the ensemble makes of its members' mean."""
         return mean
 
@@ -79,14 +80,16 @@ class Ensemble(Estimator, ABC):
         self._check_fitted()
         if first is not None and check_count("first", first) > len(self.bags_):
             raise ValueError(f"first is {first}, but there are only {len(self.bags_)} members.")
-        (X, y, weights), out = self._sample, self.bags_[:first] == 0
+        X, y, weights = self._sample
+        out = self.bags_[:first] == 0
         judged = out.any(axis=0)
         if not judged.any():
             raise ValueError(
                 "No row is out of any bag. That needs bootstrap samples, and more rows or members."
             )
-        total: Any = sum(said.T * unseen for unseen, said in zip(out, self._opinions(X), strict=False))
-        mean = self._estimate((total[..., judged] / out.sum(axis=0)[judged]).T)
+        members = zip(out, self._member_predictions(X), strict=False)
+        total: Any = sum(unseen * prediction.T for unseen, prediction in members)
+        mean = self._from_mean((total[..., judged] / out.sum(axis=0)[judged]).T)
         if isinstance(self, PlugInClassifier):
             loss = self._loss_matrix()
             losses = loss.matrix[y[judged], loss.decide_index(mean)]
@@ -97,28 +100,26 @@ class Ensemble(Estimator, ABC):
 
 class _Bagging(Ensemble):
     learner: Any
-    progress: bool
+    models_: list[Any]
 
     @property
     def _inner(self) -> Any:
         return self.learner
 
-    def _member(self, default: Any) -> Any:
+    def _checked_learner(self, default: Any) -> Any:
         learner = default if self.learner is None else self.learner
         check_learner(learner)
         if role(learner) not in (None, self._role):
             raise TypeError(f"{type(self).__name__} needs a {self._role}, like {default!r}, not {learner!r}.")
         return learner
 
-    def _fit_members(self, learner: Any, X: Array, labels: Array, weights: Array, generators: Any) -> None:
-        self.models_: list[Any] = []
-        for bag, rng in zip(with_progress(self.bags_, self.progress, "models"), generators, strict=True):
-            rows = np.repeat(np.arange(len(X)), bag)
-            seed = {"random_state": int(rng.integers(2**31))} if hasattr(learner, "random_state") else {}
-            try:
-                self.models_.append(fit_copy(learner, X[rows], labels[rows], weights[rows], **seed))
-            except ValueError as error:  # the whole sample may be fine, and only this draw from it not
-                raise ValueError(f"In bootstrap sample {len(self.models_) + 1}: {error}") from error
+    def _fit_member(self, learner: Any, X: Array, y: Array, weights: Array, rng: np.random.Generator) -> Any:
+        """A fitted copy of the learner, with a seed of its own if it takes one."""
+        seed = {"random_state": int(rng.integers(2**31))} if hasattr(learner, "random_state") else {}
+        try:
+            return fit_copy(learner, X, y, weights, **seed)
+        except ValueError as error:  # the whole sample may be fine, and only this draw from it not
+            raise ValueError(f"In bootstrap sample {len(self.models_) + 1}: {error}") from error
 
 
 class BaggingClassifier(_Bagging, PlugInClassifier):
@@ -127,6 +128,7 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
     `learner` is anything with `fit` and `predict`; None is a full tree. One without `predict_proba` gives
     its whole vote to the class that it predicts; if it takes a loss it is fitted to the costs, and the
     majority decides. Without `loss`, the learner's own is used. `n_models` is scikit-learn's `n_estimators`.
+    `models_` has the copies, `bags_` how often each drew each row, and `oob_risk()` the out-of-bag risk.
     """
 
     def __init__(
@@ -144,34 +146,44 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        learner = self._member(TreeClassifier())
-        X, codes, weights = self._fit_sample(X, y, sample_weight)
-        self._regrets = np.ones(len(self.classes_))
-        if not hasattr(learner, "predict_proba") and loss_taker(learner) and own_loss(self) is not None:
-            # Votes are poor probabilities, so each voter is told what a mistake on each class can cost.
-            self._regrets = np.maximum(np.ptp(self._loss_matrix().matrix, axis=1), 1e-100)
-            mistakes = self._regrets[:, None] * (1 - np.eye(len(self.classes_)))
-            learner = deciding_by(learner, LossMatrix(mistakes, self.classes_))
-        elif own_loss(learner) is not None:  # a bag may lack a class, so name the rows
-            learner = deciding_by(learner, self._loss_matrix())
-        self._fit_members(
-            learner,
-            X,
-            self.classes_[codes],
-            weights,
-            self._fill_bags(check_count("n_models", self.n_models), X, codes, weights),
-        )
+        learner = self._checked_learner(TreeClassifier())
+        X, codes, weights = self._sample = self._fit_sample(X, y, sample_weight)
+        learner, self._regrets = self._with_costs(learner)
+        labels = self.classes_[codes]
+
+        # 1. Draw a bootstrap sample for each model.
+        generators = as_generator(self.random_state).spawn(check_count("n_models", self.n_models))
+        self.bags_ = np.array([draw_bag(len(X), rng) for rng in generators])
+
+        # 2. Fit a copy of the learner to each.
+        self.models_ = []
+        for bag, rng in zip(with_progress(self.bags_, self.progress, "models"), generators, strict=True):
+            rows = np.repeat(np.arange(len(X)), bag)
+            self.models_.append(self._fit_member(learner, X[rows], labels[rows], weights[rows], rng))
         return self
 
-    def _estimate(self, mean: Array) -> Array:
-        """The votes already lean towards the costly classes. Undo that, or the loss would count twice."""
+    def predict_proba(self, X: Any) -> Array:
+        # 3. Average the models.
+        return self._from_mean(average(self._member_predictions(self._new_features(X))))
+
+    def _with_costs(self, learner: Any) -> tuple[Any, Array]:
+        """The learner as it is to be fitted, and how much its votes will lean towards each class."""
+        K = len(self.classes_)
+        if not hasattr(learner, "predict_proba") and loss_taker(learner) and own_loss(self) is not None:
+            # Votes are poor probabilities, so each voter is told what a mistake on each class can cost.
+            regrets = np.maximum(np.ptp(self._loss_matrix().matrix, axis=1), 1e-100)
+            mistakes = LossMatrix(regrets[:, None] * (1 - np.eye(K)), self.classes_)
+            return deciding_by(learner, mistakes), regrets
+        if own_loss(learner) is not None:  # a bag may lack a class, so name the loss's rows
+            learner = deciding_by(learner, self._loss_matrix())
+        return learner, np.ones(K)
+
+    def _from_mean(self, mean: Array) -> Array:
+        """Undo the votes' lean towards the costly classes, or the loss would count twice."""
         p = mean / self._regrets
         return p / p.sum(axis=1, keepdims=True)
 
-    def predict_proba(self, X: Any) -> Array:
-        return self._average(X)
-
-    def _opinions(self, X: Array) -> Iterator[Array]:
+    def _member_predictions(self, X: Array) -> Iterator[Array]:
         classes, codes = tuple(self.classes_.tolist()), self._sample[1]
         for model, bag in zip(self.models_, self.bags_, strict=True):
             if hasattr(model, "predict_proba"):  # it has columns only for the classes in its bag
@@ -185,6 +197,7 @@ class BaggingRegressor(_Bagging, Regressor):
     """Predict the mean over `n_models` copies of `learner`, each fitted to a bootstrap sample.
 
     `learner` is anything with `fit` and `predict`; None is a full tree. Its loss is the learner's.
+    `models_`, `bags_` and `oob_risk()` are as in BaggingClassifier.
     """
 
     def __init__(
@@ -196,18 +209,23 @@ class BaggingRegressor(_Bagging, Regressor):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, y, weights = self._fit_sample(X, y, sample_weight)
-        self._fit_members(
-            self._member(TreeRegressor()),
-            X,
-            y,
-            weights,
-            self._fill_bags(check_count("n_models", self.n_models), X, y, weights),
-        )
+        learner = self._checked_learner(TreeRegressor())
+        X, y, weights = self._sample = self._fit_sample(X, y, sample_weight)
+
+        # 1. Draw a bootstrap sample for each model.
+        generators = as_generator(self.random_state).spawn(check_count("n_models", self.n_models))
+        self.bags_ = np.array([draw_bag(len(X), rng) for rng in generators])
+
+        # 2. Fit a copy of the learner to each.
+        self.models_ = []
+        for bag, rng in zip(with_progress(self.bags_, self.progress, "models"), generators, strict=True):
+            rows = np.repeat(np.arange(len(X)), bag)
+            self.models_.append(self._fit_member(learner, X[rows], y[rows], weights[rows], rng))
         return self
 
     def predict(self, X: Any) -> Array:
-        return self._average(X)
+        # 3. Average the models.
+        return average(self._member_predictions(self._new_features(X)))
 
-    def _opinions(self, X: Array) -> Iterator[Array]:
+    def _member_predictions(self, X: Array) -> Iterator[Array]:
         return (apply_rule(model, X) for model in self.models_)

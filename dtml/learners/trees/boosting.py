@@ -1,14 +1,12 @@
 """Boosting: a sum of small trees, each grown to mend what the sum so far gets wrong.
 
-    f₀ = a constant,    fₘ(x) = fₘ₋₁(x) + learning_rate · (what tree m says at x)
+    f₀ = a constant,    fₘ(x) = fₘ₋₁(x) + learning_rate · (tree m's value at x)
 
 Earlier trees are never revised, so a long fit contains every shorter one.
 """
 
 import copy
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -17,26 +15,22 @@ from dtml.base.checks import Array, check_count, check_number
 from dtml.base.estimator import Estimator, warn
 from dtml.base.progress import with_progress
 from dtml.base.rounding import first_least
-from dtml.decision.losses import as_loss_matrix, as_regression_loss
+from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import AbsoluteLoss, RegressionLoss, SquaredLoss
 from dtml.learners.supervised import DirectClassifier, PlugInClassifier, Regressor, softmax
-from dtml.learners.trees.cuts import TIE, Columns
-from dtml.learners.trees.growing import Tree, grow
+from dtml.learners.trees.many_trees import Columns, grow_tree
+from dtml.learners.trees.tree import CRITERIA, TIE, Tree, variance
 
 LONGEST_STEP = 10  # in log-odds. Where the loss is nearly straight, Newton's step is nearly infinite
 
 
-class _Boosting(Estimator, ABC):
+class _Boosting(Estimator):
     n_rounds: int
     learning_rate: float
     max_depth: int
     progress: bool
-    _start: Array  # f₀, with an entry for each score
-    _trees: list[list[Tree]]  # each round's trees, whose leaves hold what they add to the scores
-
-    @abstractmethod
-    def _read(self, scores: Array) -> Array:
-        """Turn scores, (n, scores), into probabilities if the learner has them, and else into predictions."""
+    start_: Array  # f₀, with an entry for each score
+    trees_: list[list[Tree]]  # each round's trees, whose leaves hold what they add to the scores
 
     def _rounds(self) -> Iterable[int]:
         return with_progress(range(self.n_rounds), self.progress, "rounds")
@@ -48,31 +42,27 @@ class _Boosting(Estimator, ABC):
         check_number("learning_rate, the share of a full step that each round takes,", rate, high=1)
 
     def _staged_scores(self, X: Any) -> Iterator[Array]:
-        """f₀(X), f₁(X) and so on, each in the same array."""
-        X = np.asfortranarray(self._new_features(X))
-        scores = np.tile(self._start, (len(X), 1))
-        yield scores
-        for trees in self._trees:
-            scores += np.column_stack([tree.predict(X) for tree in trees])
+        """f₁(X), f₂(X) and so on: (n, scores)."""
+        X = self._new_features(X)
+        scores = self.start_
+        for trees in self.trees_:
+            scores = scores + np.column_stack([tree.predict(X) for tree in trees])
             yield scores
 
     def _scores(self, X: Any) -> Array:
-        *_, scores = self._staged_scores(X)
+        """f(X) after the last round."""
+        X = self._new_features(X)
+        scores = np.tile(self.start_, (len(X), 1))
+        for trees in self.trees_:
+            scores += np.column_stack([tree.predict(X) for tree in trees])
         return scores
-
-    def staged_predict(self, X: Any) -> Iterator[Array]:
-        """The predictions after round 1, round 2 and so on, for the price of one prediction."""
-        return (self._decide(self._read(scores)) for scores in islice(self._staged_scores(X), 1, None))
-
-    def _decide(self, said: Array) -> Array:
-        return said
 
     def after(self, rounds: int) -> Self:
         """The fitted model as it was after this many rounds."""
         self._check_fitted()
         check_number("rounds", check_count("rounds", rounds, low=0), 0, self.n_rounds)
         earlier = copy.copy(self).set_params(n_rounds=rounds)
-        earlier._trees = self._trees[:rounds]
+        earlier.trees_ = self.trees_[:rounds]
         return earlier
 
 
@@ -106,22 +96,24 @@ class AdaBoost(_Boosting, DirectClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_settings()
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        K, columns = len(self.classes_), Columns(X)
-        indicators, criterion = np.eye(K)[codes], "error" if self.max_depth == 1 else "gini"
-        ballots = np.array([[-1.0], [1.0]]) if K == 2 else np.eye(K)  # what naming a class adds to the scores
-        self._start, self._trees, self._why_stopped = np.zeros(ballots.shape[1]), [], ""
+        columns = Columns(X)  # sorted once, for all the rounds
+        K = len(self.classes_)
+        indicators = np.eye(K)[codes]
+        impurity = CRITERIA["error" if self.max_depth == 1 else "gini"]
+        votes = np.array([[-1.0], [1.0]]) if K == 2 else np.eye(K)  # what naming a class adds to the scores
+        self.start_, self.trees_ = np.zeros(votes.shape[1]), []
         errors: list[float] = []
         alphas: list[float] = []
 
         for m in self._rounds() if K > 1 else ():
             # 1. Fit a tree to the weighted examples. Each leaf names its heaviest class.
             weights = np.maximum(weights / weights.sum(), 1e-100)  # no example is lost to underflow
-            tree = grow(columns, indicators, weights, criterion, self.max_depth)
+            tree = grow_tree(columns, indicators, weights, impurity, self.max_depth)
             named = np.argmax(tree.value >= tree.value.max(axis=1, keepdims=True) - TIE, axis=1)
-            wrong = named[tree.leaves(columns.X)] != codes
+            wrong = named[tree.leaves(X)] != codes
             error = weights @ wrong
             if error >= 1 - 1 / K - TIE:
-                self._why_stopped = NO_BETTER.format(m + 1)
+                warn(NO_BETTER.format(m + 1))
                 break
 
             # 2. Give it its say. A perfect tree's would be infinite, but outvoting the others does the same.
@@ -129,20 +121,19 @@ class AdaBoost(_Boosting, DirectClassifier):
                 alpha = self.learning_rate * np.log((K - 1) * (1 - error) / error) / 2
             else:
                 alpha = 1 + sum(alphas)
-            tree.value = alpha * ballots[named]
-            self._trees.append([tree])
+            tree.value = alpha * votes[named]
+            self.trees_.append([tree])
             errors.append(error)
             alphas.append(alpha)
             if error == 0:
-                self._why_stopped = PERFECT.format(m + 1)
+                if m + 1 < self.n_rounds:
+                    warn(PERFECT.format(m + 1))
                 break
 
             # 3. Make the examples that it got wrong heavier, and the others lighter.
             weights = weights * np.exp(np.where(wrong, alpha, -alpha))
 
         self.errors_, self.alphas_ = np.array(errors), np.array(alphas)
-        if len(self._trees) < self.n_rounds and self._why_stopped:
-            warn(self._why_stopped)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -155,8 +146,9 @@ class AdaBoost(_Boosting, DirectClassifier):
         earlier.errors_, earlier.alphas_ = self.errors_[:rounds], self.alphas_[:rounds]
         return earlier
 
-    def _read(self, scores: Array) -> Array:
-        return self._label(self._flat_if_binary(scores))
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        """The predictions after round 1, round 2 and so on, for the price of one prediction."""
+        return (self._label(self._flat_if_binary(scores)) for scores in self._staged_scores(X))
 
 
 NO_BETTER = "Boosting stopped in round {}: its tree was no better than chance. A larger max_depth may help."
@@ -189,37 +181,46 @@ class GradientBoostingClassifier(_Boosting, PlugInClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_settings()
         X, codes, weights = self._fit_sample(X, y, sample_weight)
-        K, columns = len(self.classes_), Columns(X)
-        scored = [1] if K == 2 else list(range(K))
-        log_counts = np.log(np.bincount(codes, weights))
-        self._start, self._trees = log_counts[scored] - log_counts[0], []  # these scores give the priors
-        # K steps, taken separately, overlap: raising one class's probability lowers all the others.
-        damping = 1 if K == 2 else (K - 1) / K
+        columns = Columns(X)  # sorted once, for all the rounds
+        K = len(self.classes_)
+        scored = [1] if K == 2 else list(range(K))  # the classes that have a score
+        damping = 1 if K == 2 else (K - 1) / K  # K steps overlap: raising one probability lowers the others
 
-        scores = np.tile(self._start, (len(X), 1))
+        # Start from the constant scores that give the classes' priors.
+        log_counts = np.log(np.bincount(codes, weights))
+        self.start_, self.trees_ = log_counts[scored] - log_counts[0], []
+        scores = np.tile(self.start_, (len(X), 1))
+
         for _ in self._rounds():
-            p = self._read(scores)
-            self._trees.append([])
+            p = softmax(scores, K)
+            self.trees_.append([])
             for column, k in enumerate(scored):
+                # 1. Fit a regression tree to the negative gradient: observed minus predicted.
                 residuals = (codes == k) - p[:, k]
-                tree = grow(columns, residuals, weights, "variance", self.max_depth)
-                leaf, nodes = tree.leaves(columns.X), len(tree.value)
+                tree = grow_tree(columns, residuals, weights, variance, self.max_depth)
+
+                # 2. Give each leaf a Newton step: its examples' slope over their curvature.
+                leaf, nodes = tree.leaves(X), len(tree.value)
                 slope = np.bincount(leaf, weights * residuals, nodes)
                 curvature = np.bincount(leaf, weights * p[:, k] * (1 - p[:, k]), nodes)
                 step = damping * slope / np.maximum(curvature, 1e-12 * tree.weight)
+
+                # 3. Add a share of that step to the scores.
                 tree.value = self.learning_rate * np.clip(step, -LONGEST_STEP, LONGEST_STEP)
                 scores[:, column] += tree.value[leaf]
-                self._trees[-1].append(tree)
+                self.trees_[-1].append(tree)
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        return self._read(self._scores(X))
+        return softmax(self._scores(X), len(self.classes_))
 
-    def _read(self, scores: Array) -> Array:
-        return softmax(scores, len(self.classes_))
+    def staged_predict_proba(self, X: Any) -> Iterator[Array]:
+        """The probabilities after round 1, round 2 and so on, for the price of one prediction."""
+        return (softmax(scores, len(self.classes_)) for scores in self._staged_scores(X))
 
-    def _decide(self, said: Array) -> Array:
-        return as_loss_matrix(self.loss, self.classes_).decide(said)
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        """The Bayes actions under those."""
+        return (self._loss_matrix().decide(p) for p in self.staged_predict_proba(X))
 
 
 class GradientBoostingRegressor(_Boosting, Regressor):
@@ -229,7 +230,8 @@ class GradientBoostingRegressor(_Boosting, Regressor):
     tree to the loss's negative gradient. Each leaf then takes the step that is best for its examples, times
     `learning_rate`. A gradient may tell only which side a prediction is on, and not how far off it is, so a
     second tree is fitted to the errors themselves, and the one that lowers the loss more is kept.
-    scikit-learn's `n_estimators` is `n_rounds`.
+    A tiny error counts as having gradient 0, so that the fit does not stall at a corner of the loss, though
+    with stumps it still can. scikit-learn's `n_estimators` is `n_rounds`.
     """
 
     def __init__(
@@ -250,30 +252,39 @@ class GradientBoostingRegressor(_Boosting, Regressor):
         self._check_settings()
         loss = as_regression_loss(self.loss)
         X, y, weights = self._fit_sample(X, y, sample_weight)
-        columns = Columns(X)
-        self._start, self._trees = np.atleast_1d(loss.minimizer(y, weights)), []
+        columns = Columns(X)  # sorted once, for all the rounds
 
-        f = np.repeat(self._start, len(y))
+        # Start from the best constant.
+        self.start_, self.trees_ = np.atleast_1d(loss.minimizer(y, weights)), []
+        f = np.repeat(self.start_, len(y))
+
         for _ in self._rounds():
+            # 1. Fit a tree to the negative gradient, and one to the errors. Under squared loss they are one.
             targets = [y - f] if loss == SquaredLoss() else [_negative_gradient(loss, y, f, weights), y - f]
-            trees = [grow(columns, target, weights, "variance", self.max_depth) for target in targets]
+            trees = [grow_tree(columns, target, weights, variance, self.max_depth) for target in targets]
+
+            # 2. Give each leaf the step that is best for its examples. Keep the tree that then loses less.
+            risks = []
             for tree in trees:
-                leaf = tree.leaves(columns.X)
+                leaf = tree.leaves(X)
                 for i in np.flatnonzero(tree.is_leaf):
                     rows = leaf == i
                     tree.value[i] = loss.best_shift(y[rows], f[rows], weights[rows])
-            risks = [weights @ loss(y, f + tree.predict(columns.X)) for tree in trees]
+                risks.append(weights @ loss(y, f + tree.value[leaf]))
             tree = trees[first_least(np.array(risks))]
+
+            # 3. Add a share of that step to the predictions.
             tree.value = self.learning_rate * tree.value
-            f = f + tree.predict(columns.X)
-            self._trees.append([tree])
+            f = f + tree.predict(X)
+            self.trees_.append([tree])
         return self
 
     def predict(self, X: Any) -> Array:
-        return self._read(self._scores(X))
+        return self._scores(X)[:, 0]
 
-    def _read(self, scores: Array) -> Array:
-        return scores[:, 0].copy()
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        """The predictions after round 1, round 2 and so on, for the price of one prediction."""
+        return (scores[:, 0].copy() for scores in self._staged_scores(X))
 
 
 def _negative_gradient(loss: RegressionLoss, y: Array, f: Array, weights: Array) -> Array:

@@ -1,31 +1,26 @@
 """Random forests: bagged trees, made less alike by letting each node choose among a few random features.
 
 The variance of an average of m trees, each of variance σ² and with correlation ρ, is ρσ² + (1 − ρ)σ²/m.
-More trees shrink the second term. Everything that is left to chance here is aimed at the first.
+More trees shrink the second term. The random features, cuts and rotations are aimed at the first.
 """
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, check_choice, check_count
+from dtml.base.checks import Array, Seed, as_generator, check_choice, check_count
 from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
-from dtml.features.preprocessing import centre_and_scale
 from dtml.learners.supervised import PlugInClassifier, Regressor
-from dtml.learners.trees.bagging import Ensemble
-from dtml.learners.trees.chance import Chance
-from dtml.learners.trees.cuts import Columns
-from dtml.learners.trees.growing import Tree, grow_many
-from dtml.learners.trees.tree import CLASS_CRITERIA, check_limits
+from dtml.learners.trees.bagging import Ensemble, average, draw_bag
+from dtml.learners.trees.many_trees import Columns, RandomFeatures, grow_trees
+from dtml.learners.trees.rotation import RotatedTree, Rotation
+from dtml.learners.trees.tree import CRITERIA, Impurity, Tree, check_limits, variance
 
 BATCH = 500_000  # trees grow side by side until they hold about this many rows × drawn features
-MANY = 4000  # with fewer queries than this, a grid of cells is not worth ruling
-GROUP = 3  # features that a rotation mixes
-
-Rotation = list[tuple[Array, Array]]  # for each group, its features and their new axes
 
 
 class _Forest(Ensemble):
@@ -37,35 +32,14 @@ class _Forest(Ensemble):
     bootstrap: bool
     rotate: bool
     progress: bool
+    trees_: list[Tree]
 
-    def _grow(self, X: Array, y: Array, targets: Array, weights: Array, criterion: str) -> None:
+    def _check_settings(self) -> None:
+        check_count("n_trees", self.n_trees)
+        check_limits(self.max_depth, self.min_leaf)
         check_choice("cuts", self.cuts, ("best", "random"))
         check_choice("bootstrap", self.bootstrap, (True, False))
         check_choice("rotate", self.rotate, (True, False))
-        limits, drawn = check_limits(self.max_depth, self.min_leaf), self._features_drawn(X.shape[1])
-
-        # 1. Draw each tree's sample. A row that is drawn twice weighs double.
-        generators = self._fill_bags(
-            check_count("n_trees", self.n_trees), X, y, weights, bootstrap=self.bootstrap
-        )
-
-        # 2. In a rotation forest, give each tree axes of its own.
-        self._rotations: list[Rotation] = []
-        if self.rotate:
-            self._centre, self._scale = centre_and_scale(X, weights)
-            Z = (X - self._centre) / self._scale
-            self._rotations = [_principal_axes(Z, targets, rng) for rng in generators]
-
-        # 3. Grow the trees. Those that share their axes can grow in batches.
-        self.trees_: list[Tree] = []
-        work = len(X) * max(drawn, math.isqrt(X.shape[1]))
-        columns, size = Columns(X), 1 if self.rotate else max(1, BATCH // work)
-        for t in with_progress(range(self.n_trees), self.progress, "trees"):
-            if t % size == 0:
-                columns = Columns(self._rotated(X, t)) if self.rotate else columns
-                chance = Chance(generators[t : t + size], drawn, thresholds=self.cuts == "random")
-                bags = self.bags_[t : t + size] * weights
-                self.trees_ += grow_many(columns, targets, bags, criterion, *limits, chance.search)
 
     def _features_drawn(self, d: int) -> int:
         if self.max_features is None:
@@ -74,57 +48,32 @@ class _Forest(Ensemble):
             check_choice("max_features, if it is not a whole number or None,", self.max_features, ["sqrt"])
             return math.isqrt(d)
         if check_count("max_features", self.max_features) > d:
-            message = f"max_features was cut from {self.max_features} to {d}, the number of features."
-            warn(message)
+            warn(f"max_features was cut from {self.max_features} to {d}, the number of features.")
         return min(self.max_features, d)
 
-    def _rotated(self, X: Array, t: int) -> Array:
-        """X as tree t sees it."""
-        if not self._rotations:
-            return X
-        Z = (X - self._centre) / self._scale
-        return np.hstack([Z[:, group] @ axes for group, axes in self._rotations[t]])
+    def _grow(
+        self, X: Array, targets: Array, weights: Array, impurity: Impurity, random: RandomFeatures
+    ) -> list[Tree]:
+        """A tree for each bag. Those that share their axes grow side by side, in batches."""
+        n, d = X.shape
+        size = 1 if self.rotate else max(1, BATCH // (n * max(random.max_features, math.isqrt(d))))
+        columns, limits = Columns(X), (self.max_depth, self.min_leaf)
+        trees: list[Tree] = []
+        for t in with_progress(range(self.n_trees), self.progress, "trees"):
+            if t < len(trees):  # it grew with an earlier one
+                continue
+            bags = self.bags_[t : t + size] * weights
+            batch = replace(random, generators=random.generators[t : t + size])
+            if self.rotate:
+                rotation = Rotation(X, targets, weights, random.generators[t])
+                (tree,) = grow_trees(Columns(rotation(X)), targets, bags, impurity, *limits, batch)
+                trees.append(RotatedTree(tree, rotation))
+            else:
+                trees += grow_trees(columns, targets, bags, impurity, *limits, batch)
+        return trees
 
-    def _opinions(self, X: Array) -> Iterator[Array]:
-        X = np.asfortranarray(X)
-        if X.shape[1] <= 2 and len(X) > MANY and not self._rotations:
-            leaves = _leaves_by_cell(self.trees_, X)
-        else:
-            leaves = (tree.leaves(self._rotated(X, t)) for t, tree in enumerate(self.trees_))
-        return (tree.value.take(leaf, axis=0) for tree, leaf in zip(self.trees_, leaves, strict=True))
-
-
-def _principal_axes(Z: Array, targets: Array, rng: np.random.Generator) -> Rotation:
-    """Deal the features into random groups. In each, find the axes along which some random rows spread."""
-    rotation = []
-    for group in np.split(rng.permutation(Z.shape[1]), range(GROUP, Z.shape[1], GROUP)):
-        rows = np.arange(len(Z))
-        if targets.ndim == 2:  # keep the class of one random row, and toss a coin for each other class
-            kept = targets[rng.choice(rows)] + (rng.random(targets.shape[1]) < 0.5)
-            rows = rows[targets @ kept > 0]
-        points = Z[np.ix_(rng.choice(rows, math.ceil(0.75 * len(rows))), group)]
-        points -= points.mean(axis=0)
-        rotation.append((group, np.linalg.eigh(points.T @ points).eigenvectors[:, ::-1]))
-    return rotation
-
-
-def _leaves_by_cell(trees: list[Tree], X: Array) -> Iterator[Array]:
-    """Each tree's `leaves(X)`, made quick for the many points of a picture.
-
-    A tree's thresholds rule the plane into a grid. A cell lies within one leaf, so its corner can stand in
-    for all its points.
-    """
-    columns = [np.unique(column, return_inverse=True) for column in X.T]
-    for tree in trees:
-        edges = [np.unique(np.append(tree.threshold[tree.feature == j], np.inf)) for j in range(len(columns))]
-        if math.prod(map(len, edges)) > len(X):
-            yield tree.leaves(X)
-            continue
-        corners = np.column_stack([side.ravel() for side in np.meshgrid(*edges, indexing="ij")])
-        cell = np.zeros(len(X), dtype=int)
-        for side, (values, rank) in zip(edges, columns, strict=True):
-            cell = cell * len(side) + np.searchsorted(side, values)[rank]
-        yield tree.leaves(corners)[cell]
+    def _member_predictions(self, X: Array) -> Iterator[Array]:
+        return (tree.predict(X) for tree in self.trees_)
 
 
 class RandomForestClassifier(_Forest, PlugInClassifier):
@@ -133,7 +82,8 @@ class RandomForestClassifier(_Forest, PlugInClassifier):
     Each tree grows on a bootstrap sample. Each node draws `max_features` features (a number, "sqrt" for √d,
     or None for all), and takes the best cut among them. If they offer no cut, it draws as many again.
     `max_depth`, `min_leaf` and `criterion` are as in TreeClassifier; a row drawn twice is still one row.
-    `n_trees` is scikit-learn's `n_estimators`. Two relatives are a few keywords away:
+    `n_trees` is scikit-learn's `n_estimators`. `trees_` has the trees, `bags_` how often each drew each row,
+    and `oob_risk()` the out-of-bag risk. Two relatives are a few keywords away:
 
     - Extremely randomized trees: `cuts="random", bootstrap=False`. A feature offers one cut only, drawn
       uniformly between its least and greatest value in the node.
@@ -168,13 +118,24 @@ class RandomForestClassifier(_Forest, PlugInClassifier):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        check_choice("criterion", self.criterion, CLASS_CRITERIA)
-        X, codes, weights = self._fit_sample(X, y, sample_weight)
-        self._grow(X, codes, np.eye(len(self.classes_))[codes], weights, self.criterion)
+        self._check_settings()
+        check_choice("criterion", self.criterion, CRITERIA)
+        X, codes, weights = self._sample = self._fit_sample(X, y, sample_weight)
+        indicators = np.eye(len(self.classes_))[codes]  # a row per example, with a 1 under its class
+
+        # 1. Draw a bootstrap sample for each tree. A row that is drawn twice weighs double.
+        generators = as_generator(self.random_state).spawn(self.n_trees)
+        self.bags_ = np.array([draw_bag(len(X), rng, self.bootstrap) for rng in generators])
+
+        # 2. Grow a tree on each. Every node takes the best cut among a few features, drawn at random.
+        random = RandomFeatures(generators, self._features_drawn(X.shape[1]), self.cuts == "random")
+        self.trees_ = self._grow(X, indicators, weights, CRITERIA[self.criterion], random)
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        return self._average(X)
+        # 3. Average the trees.
+        X = self._new_features(X)
+        return average(tree.predict(X) for tree in self.trees_)
 
 
 class RandomForestRegressor(_Forest, Regressor):
@@ -206,9 +167,19 @@ class RandomForestRegressor(_Forest, Regressor):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, y, weights = self._fit_sample(X, y, sample_weight)
-        self._grow(X, y, y, weights, "variance")
+        self._check_settings()
+        X, y, weights = self._sample = self._fit_sample(X, y, sample_weight)
+
+        # 1. Draw a bootstrap sample for each tree. A row that is drawn twice weighs double.
+        generators = as_generator(self.random_state).spawn(self.n_trees)
+        self.bags_ = np.array([draw_bag(len(X), rng, self.bootstrap) for rng in generators])
+
+        # 2. Grow a tree on each. Every node takes the best cut among a few features, drawn at random.
+        random = RandomFeatures(generators, self._features_drawn(X.shape[1]), self.cuts == "random")
+        self.trees_ = self._grow(X, y, weights, variance, random)
         return self
 
     def predict(self, X: Any) -> Array:
-        return self._average(X)
+        # 3. Average the trees.
+        X = self._new_features(X)
+        return average(tree.predict(X) for tree in self.trees_)

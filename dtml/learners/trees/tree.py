@@ -1,63 +1,153 @@
-"""Classification and regression trees (CART): a histogram whose cells the data choose.
+"""Classification and regression trees (CART): a histogram whose cells the data choose."""
 
-Start with all the examples in one node. Cut it by the question "is xⱼ ≤ θ?" of greatest gain,
-
-    N·I(node) − N_left·I(left) − N_right·I(right),
-
-where N is the examples' weight and I their impurity, and do the same to each side. A leaf predicts whatever
-loses least on its own examples. `cuts.py` finds the best cut, and `growing.py` repeats that.
-"""
-
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from dtml.base.checks import Array, check_choice, check_count
-from dtml.base.estimator import Estimator
+from dtml.base.memory import blocks
 from dtml.decision.losses import as_regression_loss
-from dtml.decision.regression import SquaredLoss
 from dtml.learners.supervised import PlugInClassifier, Regressor
-from dtml.learners.trees.cuts import Columns
-from dtml.learners.trees.growing import Tree, grow
 
-CLASS_CRITERIA = ("gini", "entropy", "error")
+TIE = 1e-9  # impurities that differ by less than this differ only by rounding
+BLOCK = 2_000_000  # about how many running sums a search for cuts holds at once
+NO_CUT = (0, np.inf)  # a leaf's feature and threshold
 
-
-def check_limits(max_depth: Any, min_leaf: Any) -> tuple[int | None, int]:
-    depth = None if max_depth is None else check_count("max_depth, if it is not None,", max_depth, low=0)
-    return depth, check_count("min_leaf", min_leaf)
+Impurity = Callable[[Array], Array]  # of the mean target, which has the classes along its first axis
 
 
-def values_by_depth(tree: Tree, depths: Sequence[int | None], X: Array) -> Array:
-    """What the tree says if it ends at each of `depths`. Growth is greedy, so this is a smaller fit."""
-    ends = np.array([tree.depth[-1] if depth is None else min(depth, tree.depth[-1]) for depth in depths])
-    nodes = np.empty((len(ends), len(X)), dtype=int)
-    for depth, node in enumerate(tree.descend(X)):
-        nodes[ends == depth] = node
-    return tree.value.take(nodes, axis=0)
+def gini(p: Array) -> Array:
+    return (p * (1 - p)).sum(axis=0)
 
 
-class _SingleTree(Estimator):
+def entropy(p: Array) -> Array:
+    return -(p * np.log(np.where(p > 0, p, 1))).sum(axis=0)
+
+
+def error(p: Array) -> Array:
+    return 1 - p.max(axis=0)
+
+
+def variance(mean: Array) -> Array:
+    """The mean of y², minus mean². The first term is left out, since it cancels in every gain."""
+    return -(mean**2).sum(axis=0)
+
+
+CRITERIA: dict[str, Impurity] = {"gini": gini, "entropy": entropy, "error": error}
+
+
+def total_impurity(sums: Array, impurity: Impurity) -> Array:
+    """N·I of a group of examples, from its weight N in `sums[0]` and its weighted targets in `sums[1:]`."""
+    N = np.maximum(sums[0], TIE / 10)  # rounding can swallow a tiny weight
+    return N * impurity(sums[1:] / N)
+
+
+def best_cut(X: Array, y: Array, shares: Array, impurity: Impurity, min_leaf: int) -> tuple[int, float]:
+    """The feature and threshold of greatest gain in a node, or NO_CUT. Its examples' `shares` sum to 1.
+
+    The node's own N·I is the same for all its cuts, so the greatest gain leaves the least on the two sides.
+    """
+    n, d = X.shape
+    amounts = np.concatenate([shares[None], shares * y.T])  # what each example adds to its side's sums
+    least, cut = np.inf, NO_CUT
+    for block in blocks(d, BLOCK // amounts.size):  # all the features at once, unless X is huge
+        # Sort each feature. A cut lies between two different values, with min_leaf rows on each side.
+        x = X.T[block].copy()
+        order = x.argsort()
+        x.sort()
+        allowed = x[:, :-1] < x[:, 1:]
+        if min_leaf > 1:
+            allowed[:, : min_leaf - 1] = allowed[:, 1 - min_leaf :] = False
+        j, i = allowed.nonzero()  # feature j can be cut after its i-th value
+        if len(j) == 0:
+            continue
+
+        # Running sums give the left side of every cut. The rest of the node is on the right.
+        running = amounts.take(order, axis=1).cumsum(axis=2)
+        left = running.reshape(len(amounts), -1).take(j * n + i, axis=1)
+        right = running[:, 0, -1:] - left
+        after = total_impurity(left, impurity) + total_impurity(right, impurity)
+
+        # Take the first of the best.
+        k = (after <= after.min() + TIE).argmax()
+        if after[k] < least - TIE:
+            low, high = x[j[k], i[k] : i[k] + 2].tolist()
+            middle = low / 2 + high / 2  # between adjacent floats, it may round up to `high`
+            least, cut = after[k], (block.start + int(j[k]), middle if middle < high else low)
+    return cut
+
+
+@dataclass
+class Tree:
+    """Arrays with an entry for each node, level by level from the root at 0.
+
+    Node i sends x to `left[i]` if x[feature[i]] ≤ threshold[i], and otherwise to `left[i] + 1`.
+    """
+
+    feature: Array
+    threshold: Array  # infinite in a leaf
+    depth: Array
+    weight: Array  # of the training examples that reach the node
+    value: Array  # what the node predicts if it is a leaf
+
+    def __post_init__(self) -> None:
+        self.is_leaf = np.isinf(self.threshold)
+        self.left = 2 * np.cumsum(~self.is_leaf) - 1  # the k-th node to be cut has children 2k − 1 and 2k
+
+    def leaves(self, X: Array) -> Array:
+        """The leaf of each row of X."""
+        leaf = np.zeros(len(X), dtype=int)
+        waiting = [(0, np.arange(len(X)))]
+        while waiting:
+            node, rows = waiting.pop()
+            if self.is_leaf[node]:
+                leaf[rows] = node
+            elif len(rows):
+                goes_left = X[:, self.feature[node]][rows] <= self.threshold[node]
+                waiting.append((self.left[node], rows.compress(goes_left)))
+                waiting.append((self.left[node] + 1, rows.compress(~goes_left)))
+        return leaf
+
+    def predict(self, X: Array) -> Array:
+        """The value in the leaf of each row of X."""
+        return self.value.take(self.leaves(X), axis=0)
+
+
+def check_limits(max_depth: Any, min_leaf: Any) -> None:
+    check_count("min_leaf", min_leaf)
+    if max_depth is not None:
+        check_count("max_depth, if it is not None,", max_depth, low=0)
+
+
+class _Sized:
     tree_: Tree
 
     @property
     def depth_(self) -> int:
         """The most questions on any path."""
-        return int(self.tree_.depth[-1])
+        return int(self.tree_.depth.max())
 
     @property
     def n_leaves_(self) -> int:
         return int(self.tree_.is_leaf.sum())
 
 
-class TreeClassifier(_SingleTree, PlugInClassifier):
+class TreeClassifier(_Sized, PlugInClassifier):
     """Estimate P(y | x) by the classes' shares p in the leaf of x, then take the Bayes action.
 
-    `criterion` is the impurity: "gini", Σ p(1 − p); "entropy", −Σ p log p; or "error", 1 − max p. The loss
-    decides in the leaves, and has no say in the cuts. No path has more than `max_depth` questions, and no
-    leaf fewer than `min_leaf` rows, whatever their weights (scikit-learn's `min_samples_leaf`).
-    Equally good cuts go to the first feature, and then to the lowest threshold.
+    Start with all the examples in one node. Cut it by the question "is xⱼ ≤ θ?" of greatest gain,
+
+        N·I(node) − N_left·I(left) − N_right·I(right),
+
+    where N is the examples' weight, and do the same to each side. The impurity I is the `criterion`: "gini",
+    Σ p(1 − p); "entropy", −Σ p log p; or "error", 1 − max p. The loss decides in the leaves, not in the cuts.
+
+    No path has more than `max_depth` questions, and no leaf fewer than `min_leaf` rows, whatever their
+    weights (scikit-learn's `min_samples_leaf`). A cut of no gain is allowed. Equally good cuts go to the
+    first feature, and then to the lowest threshold. `dtml.tree_rules` writes the tree out.
     """
 
     def __init__(
@@ -69,15 +159,33 @@ class TreeClassifier(_SingleTree, PlugInClassifier):
         self.loss = loss
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        check_choice("criterion", self.criterion, CLASS_CRITERIA)
-        max_depth, min_leaf = check_limits(self.max_depth, self.min_leaf)
+        check_choice("criterion", self.criterion, CRITERIA)
+        check_limits(self.max_depth, self.min_leaf)
         X, codes, weights = self._fit_sample(X, y, sample_weight)
+        indicators = np.eye(len(self.classes_))[codes]  # a row per example, with a 1 under its class
+        impurity = CRITERIA[self.criterion]
 
-        # A row per example, with a 1 under its class. The mean of a node's rows is the classes' shares.
-        indicators = np.eye(len(self.classes_))[codes]
+        nodes = []
+        waiting = deque([(np.arange(len(X)), 0)])  # a work list: a tree can be deeper than Python's recursion
+        while waiting:
+            rows, depth = waiting.popleft()
+            w, targets = weights[rows], indicators.take(rows, axis=0)
+            N, counts = w.sum(), w @ targets
 
-        # Sort each feature once. Then cut every node that is still mixed, level after level.
-        self.tree_ = grow(Columns(X), indicators, weights, self.criterion, max_depth, min_leaf)
+            # 1. A node that is pure, or as deep as allowed, is a leaf.
+            if np.count_nonzero(counts) == 1 or depth == self.max_depth:
+                j, threshold = NO_CUT
+            # 2. Otherwise find its best cut.
+            else:
+                j, threshold = best_cut(X.take(rows, axis=0), targets, w / N, impurity, self.min_leaf)
+            nodes.append((j, threshold, depth, N, counts / N))
+
+            # 3. Split its examples, and do the same to each side.
+            if (j, threshold) != NO_CUT:
+                goes_left = X[:, j][rows] <= threshold
+                waiting += [(rows[goes_left], depth + 1), (rows[~goes_left], depth + 1)]
+
+        self.tree_ = Tree(*map(np.array, zip(*nodes, strict=True)))
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -85,11 +193,11 @@ class TreeClassifier(_SingleTree, PlugInClassifier):
         return self.tree_.predict(X)
 
 
-class TreeRegressor(_SingleTree, Regressor):
+class TreeRegressor(_Sized, Regressor):
     """Predict what would have lost least in the leaf of x: its examples' mean, median or a quantile.
 
-    `loss` is a name, a PinballLoss or a function. Under any of them the cuts reduce the variance, which
-    is the only `criterion`. `max_depth` and `min_leaf` are as in TreeClassifier.
+    `loss` is "squared", "absolute", a PinballLoss or any function of (y, ŷ). Under any of them the impurity
+    is the variance, which is the only `criterion`. The gain, the limits and ties are as in TreeClassifier.
     """
 
     def __init__(
@@ -106,16 +214,40 @@ class TreeRegressor(_SingleTree, Regressor):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_choice("criterion", self.criterion, ["variance"])
+        check_limits(self.max_depth, self.min_leaf)
         loss = as_regression_loss(self.loss)
-        max_depth, min_leaf = check_limits(self.max_depth, self.min_leaf)
         X, y, weights = self._fit_sample(X, y, sample_weight)
-        self.tree_ = grow(Columns(X), y, weights, "variance", max_depth, min_leaf)
-        if not isinstance(loss, SquaredLoss):  # the nodes hold means so far
-            for depth, node in enumerate(self.tree_.descend(X)):
-                for i in np.flatnonzero(self.tree_.depth == depth):
-                    self.tree_.value[i] = loss.minimizer(y[node == i], weights[node == i])
+
+        nodes = []
+        waiting = deque([(np.arange(len(X)), 0)])
+        while waiting:
+            rows, depth = waiting.popleft()
+            w, outcomes = weights[rows], y[rows]
+            N = w.sum()
+
+            # 1. A node whose outcomes are all equal, or that is as deep as allowed, is a leaf.
+            if outcomes.min() == outcomes.max() or depth == self.max_depth:
+                j, threshold = NO_CUT
+            # 2. Otherwise find its best cut.
+            else:
+                targets = _standardized(outcomes, w / N)
+                j, threshold = best_cut(X.take(rows, axis=0), targets, w / N, variance, self.min_leaf)
+            nodes.append((j, threshold, depth, N, loss.minimizer(outcomes, w)))
+
+            # 3. Split its examples, and do the same to each side.
+            if (j, threshold) != NO_CUT:
+                goes_left = X[:, j][rows] <= threshold
+                waiting += [(rows[goes_left], depth + 1), (rows[~goes_left], depth + 1)]
+
+        self.tree_ = Tree(*map(np.array, zip(*nodes, strict=True)))
         return self
 
     def predict(self, X: Any) -> Array:
         X = self._new_features(X)
         return self.tree_.predict(X)
+
+
+def _standardized(y: Array, shares: Array) -> Array:
+    """y as a column, centred and scaled. That moves no cut, and makes rounding alike in any units."""
+    centred = y - shares @ y
+    return centred[:, None] / (shares @ np.abs(centred) or 1)
