@@ -14,7 +14,8 @@ from dtml.base.rows import as_inputs, take
 # The last step's methods that a pipeline offers: those that get transformed inputs, and those that take none.
 ON_INPUTS = (
     *("predict", "predict_proba", "predict_log_proba", "decision_function", "transform", "score"),
-    *("staged_predict", "kneighbors", "activations", "predictive", "posterior_curves", "predict_joint"),
+    *("staged_predict", "staged_predict_proba"),
+    *("kneighbors", "activations", "predictive", "posterior_curves", "predict_joint"),
 )
 WITHOUT_INPUTS = ("coef_path", "oob_risk", "leave_one_out_risk", "table", "inverse_transform")
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from dtml.base.checks import Array
 from dtml.decision.losses import as_loss_matrix
 from dtml.features.pipeline import Pipeline, last_step
@@ -65,7 +63,7 @@ class TreeText:
         self.answers: Array = self.tree.value
         if isinstance(self.learner, TreeClassifier):
             self.loss = as_loss_matrix(self.learner.loss, self.learner.classes_)
-            self.answers = np.asarray(self.loss.decide(self.tree.value))
+            self.answers = self.loss.decide(self.tree.value)
 
     def sides(self, node: int, digits: int) -> tuple[str, str]:
         """The conditions for going left and for going right."""
@@ -138,7 +136,7 @@ def tree_rules(model: Any, names: Any = None) -> str:
         return _rule_list(learner, _features(model, names))
     text = TreeText(model, names)
     tree, is_leaf = text.tree, text.tree.is_leaf
-    kinds = getattr(text.learner, "classes_", ["in training"])
+    kinds = text.learner.classes_ if isinstance(text.learner, TreeClassifier) else ["in training"]
     lines, waiting = [], [(0, "always:")]  # a stack, since a tree can be deeper than Python's recursion
     while waiting:
         node, line = waiting.pop()
@@ -156,7 +154,7 @@ def tree_rules(model: Any, names: Any = None) -> str:
 
 
 def _rule_list(learner: RuleListClassifier, features: list[_Feature]) -> str:
-    actions = as_loss_matrix(learner.loss, learner.classes_).decide(learner._shares)
+    actions = as_loss_matrix(learner.loss, learner.classes_).decide(learner.shares_)
     lines: list[str] = []
     for rule, action, counts in zip(learner.rules_, actions, learner.counts_, strict=True):
         asked = " and ".join(features[j].condition(threshold, above) for j, threshold, above in rule)

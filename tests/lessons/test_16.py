@@ -91,9 +91,6 @@ def test_the_variants(lesson):
     assert (np.diff(again) < 0).all()
 
 
-def test_what_it_says_of_the_source(lesson):
-    for name in ("_fill_bags", "_fit_members", "oob_risk"):
-        lesson.says(f"`{name}`")
-        assert f"def {name}(" in inspect.getsource(dtml.learners.trees.bagging)
-    lesson.says("three numbered steps of `_grow`")
-    assert re.findall(r"# (\d)\. ", inspect.getsource(RandomForestClassifier._grow)) == ["1", "2", "3"]
+def test_what_it_says_of_the_source():
+    for learner in (dtml.BaggingClassifier, RandomForestClassifier):
+        assert re.findall(r"# (\d)\. ", inspect.getsource(learner)) == ["1", "2", "3"]

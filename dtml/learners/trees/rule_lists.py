@@ -34,10 +34,11 @@ class RuleListClassifier(PlugInClassifier):
     A rule has at most `max_conditions` conditions. Minimum description length ends the list, unless
     `max_rules` ends it sooner, and a last rule with no conditions takes whatever is left. The loss decides
     each rule's action, and has no say in its conditions. `smoothing` is as in CountingClassifier.
-    A weight counts as that many copies of its row, so small weights pay for few rules.
+    A weight counts as that many copies of its row, so small weights pay for few rules. The search is greedy,
+    and can miss features that matter only together.
 
     `dtml.tree_rules(model, data)` writes the list out. `rules_` has each rule's conditions, as (feature,
-    threshold, above), and `counts_` the training examples that it took, with a column per class.
+    threshold, above), `counts_` the training examples that it took, by class, and `shares_` its estimate.
     """
 
     def __init__(
@@ -56,31 +57,38 @@ class RuleListClassifier(PlugInClassifier):
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         counts = weights[:, None] * np.eye(len(self.classes_))[codes]
 
-        # A condition names a feature, a gap between its values, a side, and whether another follows.
+        # The bits of a condition on each feature: which feature, which gap, which side, and is it the last?
         gaps = np.array([max(len(np.unique(x)) - 1, 1) for x in X.T])
-        prices = np.log2(X.shape[1] * gaps * 2 * 2)
+        condition_bits = np.log2(X.shape[1] * gaps * 2 * 2)
 
         self.rules_: list[Rule] = []
-        left = np.ones(len(X), dtype=bool)
+        rest = np.ones(len(X), dtype=bool)  # the examples that no rule covers yet
         while len(self.rules_) != self.max_rules:
-            rest = X[left], counts[left]
-            paths = _paths(*rest, depth)
-            rule = _best_rule(paths, *rest, prices) or _best_rule(_halved(paths, *rest, depth), *rest, prices)
+            # 1. Grow a tree on the rest. The path to each of its nodes is a candidate.
+            sample = X[rest], counts[rest]
+            paths = _paths(*sample, depth)
+
+            # 2. Take the best one that shortens the message. If none does, look further, and then stop.
+            rule = _best_rule(paths, *sample, condition_bits)
+            if not rule:
+                rule = _best_rule(_paths_in_halves(paths, *sample, depth), *sample, condition_bits)
             if not rule:
                 break
+
+            # 3. Set its examples aside.
             self.rules_.append(rule)
-            left &= ~_covers(rule, X)
-        self.rules_.append(())
+            rest &= ~_covers(rule, X)
+        self.rules_.append(())  # "otherwise"
 
         self.counts_ = np.zeros((len(self.rules_), len(self.classes_)))
         np.add.at(self.counts_, (self._first_rule(X), codes), weights)
         smoothed = self.counts_ + smoothing * self.counts_.sum(axis=0) / weights.sum()
-        self._shares = smoothed / smoothed.sum(axis=1, keepdims=True)
+        self.shares_ = smoothed / smoothed.sum(axis=1, keepdims=True)
         return self
 
     def predict_proba(self, X: Any) -> Array:
         first = self._first_rule(self._new_features(X))
-        return self._shares[first]
+        return self.shares_[first]
 
     def _first_rule(self, X: Array) -> Array:
         first = np.empty(len(X), dtype=int)
@@ -108,7 +116,7 @@ def _paths(X: Array, counts: Array, depth: int) -> list[Rule]:
     return paths
 
 
-def _halved(paths: list[Rule], X: Array, counts: Array, depth: int) -> Iterator[Rule]:
+def _paths_in_halves(paths: list[Rule], X: Array, counts: Array, depth: int) -> Iterator[Rule]:
     """More candidates: cut a feature of these paths at its median, and grow a tree on each half.
 
     Where no single cut gains anything, as in xor, a greedy tree spends its depth on slivers at the edges.
@@ -129,7 +137,7 @@ def _bits(counts: Array) -> float:
     return float(label_bits(counts) + (len(counts) - 1) / 2 * np.log2(max(counts.sum(), 1)))
 
 
-def _best_rule(candidates: Iterable[Rule], X: Array, counts: Array, prices: Array) -> Rule:
+def _best_rule(candidates: Iterable[Rule], X: Array, counts: Array, condition_bits: Array) -> Rule:
     """Of the rules that shorten the message, the one that spends the fewest bits per example, or else ().
 
     Nothing refines a rule once it is in the list, so the clear cases must go first.
@@ -141,7 +149,7 @@ def _best_rule(candidates: Iterable[Rule], X: Array, counts: Array, prices: Arra
         rest = _covers(within, X) & ~taken
         if not rest.any():
             return False
-        apart = price(rule) - price(within) + _bits(taken @ counts) + _bits(rest @ counts)
+        apart = rule_bits(rule) - rule_bits(within) + _bits(taken @ counts) + _bits(rest @ counts)
         return apart < _bits((taken | rest) @ counts)
 
     def pruned(rule: Rule) -> Rule:
@@ -151,13 +159,13 @@ def _best_rule(candidates: Iterable[Rule], X: Array, counts: Array, prices: Arra
                 rule = shorter
         return rule
 
-    def price(rule: Rule) -> float:
-        return float(sum(prices[condition.feature] for condition in rule))
+    def rule_bits(rule: Rule) -> float:
+        return float(sum(condition_bits[condition.feature] for condition in rule))
 
     def bits_per_example(rule: Rule) -> float:
         taken = _covers(rule, X) @ counts
         # Rounded, so that a tie goes to the first candidate in whatever order the rows were added up.
-        return round((price(rule) + _bits(taken)) / float(taken.sum()), 10)
+        return round((rule_bits(rule) + _bits(taken)) / float(taken.sum()), 10)
 
     worthwhile = [rule for rule in map(pruned, candidates) if pays(rule, within=())]
     return min(worthwhile, key=bits_per_example, default=())
