@@ -89,7 +89,8 @@ class Comparison:
         try:
             return self._whole.fit(self.models[name], np.arange(len(self._whole.y)))
         except ValueError as error:
-            warn(f"{name} keeps its fit to the {len(self._training.y):,} training rows. {error}")
+            reason = str(error).partition(". ")[0]  # the learner's remedy is for whoever calls its fit
+            warn(f"{name} keeps its fit to the {len(self._training.y):,} training rows. {reason}.")
             return self.models[name]
 
     def out_of_fold(

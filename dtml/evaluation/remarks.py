@@ -41,13 +41,16 @@ def about_rows(data: Any, task: Task, train: Array, groups: Any) -> Iterator[str
 
 
 def _about_identifiers(data: Dataset, training: Task, train: Array, groups: Any) -> Iterator[str]:
+    dates = {name for name, _ in data._dates()}
     for name in [*data.feature_names, *filter(ID_NAME.search, data._left_out)]:
         values = data._any_column(name)
         known = values[~np.isnan(values)]
         count = len(np.unique(known))
         if count < 10 or (known % 1).any() or (isinstance(groups, str) and name == groups):
             continue
-        if not (ID_NAME.search(name) or count == len(data) == np.ptp(known) + 1):
+        numbers_the_rows = count == len(data) == np.ptp(known) + 1
+        names_few_each = name in data.categories and count >= max(30, len(known) / 10)
+        if name in dates or not (ID_NAME.search(name) or numbers_the_rows or names_few_each):
             continue
         if name in data.feature_names and name not in data.categories and _tells(values[train], training):
             yield (

@@ -121,6 +121,26 @@ def test_groups_may_name_a_column(ids, ignore):
         dtml.compare(data, MEMORY, groups="patient id")
 
 
+def test_an_identifier_is_known_without_its_name_and_a_date_is_none():
+    data = dtml.read_table(patients().rename(columns={"patient_id": "pacjent"}))
+    assert any("groups='pacjent'" in note for note in dtml.compare(data, MEMORY).notes)
+    assert not any(
+        "identifier" in note for note in dtml.compare(dtml.read_table(prices()), [dtml.Ridge()]).notes
+    )
+
+
+def test_a_learner_that_cannot_take_all_the_rows_keeps_its_tested_fit():
+    class Small(dtml.Ridge):
+        def fit(self, X, y):
+            if len(X) > 80:
+                raise ValueError("Too many rows. Use fewer.")
+            return super().fit(X, y)
+
+    result = dtml.compare(dtml.CurveProblem().sample(100), [Small()])
+    with pytest.warns(dtml.FitWarning, match="75 training rows"):
+        assert result.refit("Small") is result.models["Small"]
+
+
 def test_a_groups_name_is_no_feature():
     result = dtml.compare(dtml.read_table(patients(int)), MEMORY, groups="patient_id")
     X = result.test.X.copy()

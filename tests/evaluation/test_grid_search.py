@@ -3,7 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from sklearn import model_selection, neighbors, svm
+from sklearn import base, model_selection, neighbors, svm
 
 import dtml
 from dtml import GridSearch
