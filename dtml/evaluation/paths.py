@@ -4,6 +4,7 @@ A search or a slider then needs one fit for the whole path. The learners know no
 is not listed in `PATHS` is simply fitted once for each value.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, islice
 from typing import Any
@@ -11,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_features, check_number
+from dtml.features.distances import TIE
 from dtml.learners.generative.kernel_density import KernelDensityClassifier
 from dtml.learners.linear.lasso import Lasso
 from dtml.learners.linear.least_squares import Ridge
-from dtml.learners.local.neighbors import KNNClassifier, KNNRegressor
+from dtml.learners.local.neighbors import KNNClassifier, KNNRegressor, nearest_first
 from dtml.learners.network import MLPClassifier, MLPRegressor
-from dtml.learners.supervised import PlugInClassifier, softmax
+from dtml.learners.supervised import PlugInClassifier
 from dtml.learners.trees.bagging import average
 from dtml.learners.trees.boosting import AdaBoost, GradientBoostingClassifier, GradientBoostingRegressor
 from dtml.learners.trees.forests import RandomForestClassifier, RandomForestRegressor
@@ -33,17 +35,35 @@ def path_of(model: Any, name: str) -> Path | None:
     return PATHS.get((type(model), name))
 
 
-def _every_k(model: Any, values: Sequence[int], X: Any) -> Array:
+def _every_k(model: KNNClassifier | KNNRegressor, values: Sequence[int], X: Any) -> Array:
     ks = [min(k, len(model.X_)) for k in values]
-    blocks = model._candidates(model._new_features(X), max(ks))
-    answers = np.concatenate([model._every_k(index, distances, ks) for index, distances in blocks], axis=1)
-    return answers[..., 0] if isinstance(model, KNNRegressor) else answers
+    return np.concatenate([_running_vote(model, ks, *block) for block in model.measure(X, max(ks))], axis=1)
 
 
-def _every_bandwidth(model: Any, values: Sequence[float], X: Any) -> Array:
-    bandwidths = [check_number("bandwidth", value, 0, strict=True) for value in values]
-    log_joints = model._with_prior(model._at_bandwidths(bandwidths, model._new_features(X)))
-    return np.array([softmax(log_joint, len(model.classes_)) for log_joint in log_joints])
+def _running_vote(model: KNNClassifier | KNNRegressor, ks: list[int], rows: Array, distances: Array) -> Array:
+    """Where a vote is a plain average of the first k neighbours, running sums give it for every k."""
+    if isinstance(model, KNNClassifier) and model.weights == "uniform":
+        outcomes = np.eye(len(model.classes_))[:, model.y_]
+    elif model.weights == "uniform" and model.loss == "squared":
+        outcomes = model.y_
+    else:
+        return model.vote_for_each(ks, rows, distances)
+    rows, distances = nearest_first(rows, distances, max(ks))
+    weights, last = model.sample_weight_[rows], np.subtract(ks, 1)
+    sums = np.cumsum(weights * outcomes.take(rows, axis=-1), axis=-1)
+    estimates = (sums[..., last] / np.cumsum(weights, axis=-1)[:, last]).T
+    tied = (distances[:, 1:] <= distances[:, :-1] * (1 + TIE)).any(axis=1)
+    if tied.any():  # they share votes
+        estimates[:, tied] = model.vote_for_each(ks, rows[tied], distances[tied])
+    return estimates
+
+
+def _every_bandwidth(model: KernelDensityClassifier, values: Sequence[float], X: Any) -> Array:
+    model, estimates = copy.copy(model), []
+    for value in values:
+        model.bandwidth_ = check_number("bandwidth", value, 0, strict=True)
+        estimates.append(model.predict_proba(X))
+    return np.array(estimates)
 
 
 def _every_lam(model: Ridge | Lasso, lams: Sequence[float], X: Any) -> Array:

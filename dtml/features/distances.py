@@ -11,6 +11,7 @@ from dtml.base.memory import blocks
 Metric = str | Callable[[Array, Array], float]
 METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
 BLOCK = 2**16  # distances held at once: memory stays bounded, and a block fits in the processor's cache
+FEW_FEATURES = 3  # up to here, a pass for each feature is as quick as a matrix product
 TIE = 1e-12  # distances that differ by less than this share differ only by rounding
 
 
@@ -22,31 +23,62 @@ def check_metric(metric: Metric) -> None:
 def distance_blocks(queries: Array, points: Array, metric: Metric) -> Iterator[Array]:
     """The matrix of distances (queries × points), in consecutive blocks of rows."""
     queries, points = measurable(queries, metric), np.asfortranarray(measurable(points, metric))
+    if metric in ("euclidean", "cosine") and points.shape[1] > FEW_FEATURES:
+        yield from _by_products(queries, points, metric)
+        return
     for rows in blocks(len(queries), BLOCK // len(points)):
         if callable(metric):
             yield _checked([[metric(a, b) for b in points] for a in queries[rows]])
         else:
-            gaps = (a[:, None] - b for a, b in zip(queries[rows].T, points.T, strict=True))
-            yield lengths(gaps, metric)
+            yield _by_features(queries[rows], points, metric)
 
 
-def lengths(gaps: Array | Iterator[Array], metric: Metric) -> Array:
-    """Distances from differences, which come a feature at a time: as the rows of an array, or one by one.
+def paired(A: Array, B: Array, metric: Metric) -> Array:
+    """The distance from each row of A to the matching row of B. They broadcast, as in A − B."""
+    gaps = A - B
+    if metric == "manhattan":
+        return np.abs(gaps).sum(axis=-1)
+    if metric == "chebyshev":
+        return np.abs(gaps).max(axis=-1)
+    return _from_squares(np.vecdot(gaps, gaps), metric)
 
-    Subtracting first matters. The shortcut ‖a‖² − 2a·b + ‖b‖² cannot tell 1e9 from 1e9 + 1.
-    """
+
+def _by_features(queries: Array, points: Array, metric: Metric) -> Array:
+    """Every query against every point, a feature at a time."""
     size = np.abs if metric in ("manhattan", "chebyshev") else np.square
     join = np.maximum if metric == "chebyshev" else np.add
-    if isinstance(gaps, np.ndarray):
-        total = join.reduce(size(gaps, order="C"))
-    else:
-        total = next(gaps)
-        size(total, out=total)
-        for gap in gaps:
-            join(total, size(gap, out=gap), out=total)
+    total = queries[:, :1] - points[:, 0]
+    size(total, out=total)  # in place, here and below: new arrays would take most of the time
+    for j in range(1, points.shape[1]):
+        gaps = queries[:, [j]] - points[:, j]
+        join(total, size(gaps, out=gaps), out=total)
+    return _from_squares(total, metric) if size is np.square else total
+
+
+def _by_products(queries: Array, points: Array, metric: Metric) -> Iterator[Array]:
+    """‖a − b‖² = ‖a‖² + ‖b‖² − 2a·b, so one matrix product does all the features at once.
+
+    That loses its digits where the result is small beside ‖a‖² + ‖b‖²: it cannot tell 1e9 from 1e9 + 1.
+    Measuring from the middle of the points makes such pairs rare, and they are done again by subtracting.
+    """
+    middle = np.median(points[:: 1 + len(points) // 100], axis=0)
+    B = points - middle
+    squares_of_B = np.vecdot(B, B)
+    for rows in blocks(len(queries), BLOCK // len(points)):
+        A = queries[rows] - middle
+        sizes = np.vecdot(A, A)[:, None] + squares_of_B
+        squares = sizes - 2 * A @ B.T
+        i, j = np.divmod(np.flatnonzero(squares < sizes / 100), len(points))
+        for part in blocks(len(i), BLOCK // points.shape[1]):
+            gaps = queries[rows][i[part]] - points[j[part]]
+            squares[i[part], j[part]] = np.vecdot(gaps, gaps)
+        yield _from_squares(squares, metric)
+
+
+def _from_squares(squares: Array, metric: Metric) -> Array:
     if metric == "cosine":
-        return total / 2  # for unit vectors, ½‖a − b‖² = 1 − cos
-    return np.asarray(np.sqrt(total, out=total) if metric == "euclidean" else total)
+        return squares / 2  # for unit vectors, ½‖a − b‖² = 1 − cos
+    return np.sqrt(squares, out=squares)
 
 
 def _checked(results: Any) -> Array:

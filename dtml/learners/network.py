@@ -1,9 +1,8 @@
 """Multilayer networks: a linear model on features that are learned with it, by backpropagation."""
 
 import copy
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -35,37 +34,49 @@ def forward(layers: Layers, X: Array, activation: str) -> list[Array]:
     return [*outputs, outputs[-1] @ W + b]
 
 
-def backward(layers: Layers, outputs: list[Array], delta: Array, activation: str) -> Layers:
-    """The loss's gradient for every layer, given `delta`, its derivative with respect to the scores."""
+def backward(layers: Layers, outputs: list[Array], delta: Array, activation: str) -> Array:
+    """The loss's gradient with respect to θ, given `delta`, its derivative with respect to the scores."""
     slope, gradients = ACTIVATIONS[activation][1], []
     for k in reversed(range(len(layers))):
-        gradients.append((outputs[k].T @ delta, delta.sum(axis=0)))
+        gradients.append((outputs[k].T @ delta, delta.sum(axis=0)))  # a weight's input times its δ
         if k > 0:  # the chain rule: back through the weights, and then through the activation
             delta = np.dot(delta, layers[k][0].T) * slope(outputs[k])
-    return gradients[::-1]
+    return flatten(gradients[::-1])
 
 
-class _Adam:
+def log_loss(scores: Array, codes: Array, classes: int) -> tuple[Array, Array]:
+    """Each example's −log P(y | x), and δ, its derivative with respect to the scores."""
+    log_p, examples = log_softmax(scores, classes), np.arange(len(scores))
+    delta = np.exp(log_p)
+    delta[examples, codes] -= 1  # predicted minus observed
+    return -log_p[examples, codes], delta[:, 1:] if classes == 2 else delta
+
+
+class Adam:
     """Gradient descent in which each parameter's step is its recent mean gradient over its recent size."""
 
-    def __init__(self, size: int) -> None:
-        self.mean, self.square, self.steps = np.zeros(size), np.zeros(size), 0
+    def __init__(self, learning_rate: float, size: int) -> None:
+        self.learning_rate = learning_rate
+        self.mean, self.square = np.zeros((2, size))
+        self.steps = 0
 
-    def direction(self, gradient: Array) -> Array:
+    def step(self, gradient: Array) -> Array:
         self.steps += 1
         self.mean += 0.1 * (gradient - self.mean)
         self.square += 0.001 * (gradient**2 - self.square)
         # Both running averages began at 0, and these divisions make up for that.
-        mean, square = self.mean / (1 - 0.9**self.steps), self.square / (1 - 0.999**self.steps)
-        return -mean / (np.sqrt(square) + 1e-8)
+        mean = self.mean / (1 - 0.9**self.steps)
+        square = self.square / (1 - 0.999**self.steps)
+        return -self.learning_rate * mean / (np.sqrt(square) + 1e-8)
 
 
-def _flatten(layers: Layers) -> Array:
+def flatten(layers: Layers) -> Array:
     """All the parameters as one vector θ."""
     return np.concatenate([part.ravel() for layer in layers for part in layer])
 
 
-def _unflatten(theta: Array, sizes: Sequence[int]) -> Layers:
+def unflatten(theta: Array, sizes: Sequence[int]) -> Layers:
+    """The layers, as views of θ."""
     layers, start = [], 0
     for inputs, units in pairwise(sizes):
         end = start + inputs * units
@@ -74,19 +85,9 @@ def _unflatten(theta: Array, sizes: Sequence[int]) -> Layers:
     return layers
 
 
-def _random_start(sizes: Sequence[int], rng: np.random.Generator) -> Array:
-    """Hidden units that start alike stay alike, so they start at random, with sums of about ±1.
+class _Network(Estimator):
+    """What surrounds the training loop: the settings, the random start, and the record of the epochs."""
 
-    The last layer starts at 0, which favours no class.
-    """
-    layers = [
-        (rng.normal(0, inputs**-0.5, (inputs, units)), rng.normal(0, inputs**-0.5, units))
-        for inputs, units in pairwise(sizes[:-1])
-    ]
-    return _flatten([*layers, (np.zeros(sizes[-2:]), np.zeros(sizes[-1]))])
-
-
-class _Network(Estimator, ABC):
     hidden: int | Sequence[int]
     learning_rate: float
     weight_decay: float
@@ -95,74 +96,79 @@ class _Network(Estimator, ABC):
     random_state: Seed
     progress: bool
 
-    @abstractmethod
-    def _surrogate(self, scores: Array, targets: Array) -> tuple[Array, Array]:
-        """Each example's training loss, (n,), and its derivative with respect to the scores."""
-
-    def _objective(self, theta: Array, X: Array, targets: Array, weights: Array) -> tuple[float, Array]:
-        """(Σ loss + λ Σ W²) / n, and its gradient."""
-        layers, lam, n = _unflatten(theta, self._sizes), self.weight_decay, weights.sum()
-        outputs = forward(layers, X, self._activation)
-        losses, delta = self._surrogate(outputs[-1], targets)
-        gradients = backward(layers, outputs, weights[:, None] * delta, self._activation)
-        for (W, _), (gradient, _) in zip(layers, gradients, strict=True):
-            gradient += 2 * lam * W
-        value = weights @ losses + lam * sum(np.vdot(W, W) for W, _ in layers)
-        return float(value / n), _flatten(gradients) / n
-
-    def _train(self, X: Array, targets: Array, weights: Array, n_scores: int) -> None:
-        self._check_settings(len(X), X.shape[1], n_scores)
-        self._centre, self._scale = centre_and_scale(X, weights)
-        X = (X - self._centre) / self._scale
-
-        theta = _random_start(self._sizes, as_generator(self.random_state))
-        value, gradient = self._objective(theta, X, targets, weights)
-        self._thetas, history, adam = [theta], [value], _Adam(len(theta))
-        with np.errstate(over="ignore", invalid="ignore"):  # the test in the loop catches an overflow
-            for _ in with_progress(range(self.epochs), self.progress, "epochs"):
-                theta = theta + self.learning_rate * adam.direction(gradient)
-                value, gradient = self._objective(theta, X, targets, weights)
-                if not value < history[0] + RUNAWAY:
-                    break
-                self._thetas.append(theta)
-                history.append(value)
-
-        self.history_ = np.array(history)
-        if message := self._trouble(self.epochs):
-            warn(message)
-
-    def _check_settings(self, n: int, d: int, n_scores: int) -> None:
+    def _start(self, X: Array, weights: Array, n_scores: int) -> tuple[Array, Array, Array]:
+        """X standardized, the first θ, and each parameter's penalty: λ / n for a weight, 0 for a bias."""
         check_number("learning_rate", self.learning_rate, 0, strict=True)
-        check_number("weight_decay", self.weight_decay, 0, RUNAWAY)
+        lam = check_number("weight_decay", self.weight_decay, 0, RUNAWAY) / weights.sum()
         check_choice("activation", self.activation, ACTIVATIONS)
         epochs = check_count("epochs", self.epochs, low=0)
-        several = isinstance(self.hidden, list | tuple | np.ndarray)
-        widths = [check_count("hidden", width) for width in (self.hidden if several else [self.hidden])]  # type: ignore[union-attr]
-        sizes = [d, *widths, n_scores]
+        widths = np.array(self.hidden, dtype=object, ndmin=1)
+        sizes = [X.shape[1], *(check_count("hidden", width) for width in widths), n_scores]
         parameters = sum((inputs + 1) * units for inputs, units in pairwise(sizes))
-        needed = (epochs + 8) * parameters + 4 * n * sum(sizes[1:])  # every epoch's θ, and one epoch's work
-        what = f"{parameters:,} parameters, {epochs:,} epochs and {n:,} rows"
+        needed = (epochs + 8) * parameters + 4 * len(X) * sum(sizes[1:])  # every θ, and one epoch's work
+        what = f"{parameters:,} parameters, {epochs:,} epochs and {len(X):,} rows"
         check_memory(needed, what, "Use fewer hidden units, epochs or rows.", WORKING)
+
+        # Hidden units that start alike stay alike, so they start at random, with sums of about ±1.
+        # The last layer starts at 0, which favours no class.
+        rng, theta = as_generator(self.random_state), np.zeros(parameters)
+        for W, b in unflatten(theta, sizes)[:-1]:
+            W += rng.normal(0, len(W) ** -0.5, W.shape)
+            b += rng.normal(0, len(W) ** -0.5, b.shape)
+        penalty = flatten([(np.full_like(W, lam), np.zeros_like(b)) for W, b in unflatten(theta, sizes)])
+
         self._sizes, self._activation = sizes, self.activation
+        self._centre, self._scale = centre_and_scale(X, weights)
+        self._thetas: list[Array] = []
+        self._objectives: list[float] = []
+        return (X - self._centre) / self._scale, theta, penalty
+
+    def _passes(self) -> Iterator[int]:
+        """One for the random start, and one after each epoch's step."""
+        return chain([0], with_progress(range(1, self.epochs + 1), self.progress, "epochs"))
+
+    def _record(self, theta: Array, objective: float) -> bool:
+        """Keep θ and its objective, unless that has blown up. Returns whether training can go on."""
+        if self._objectives and not objective < self._objectives[0] + RUNAWAY:  # NaN fails this test too
+            return False
+        self._thetas.append(theta)
+        self._objectives.append(objective)
+        return True
+
+    def _instability(self) -> str:
+        """A message if the steps were too large, and otherwise nothing."""
+        start, best, end = self._objectives[0], min(self._objectives), self._objectives[-1]
+        advice = f"learning_rate={self.learning_rate:.3g} is too large. Try a tenth of it."
+        if len(self._objectives) <= self.epochs:
+            return f"Training blew up in epoch {len(self._objectives)}, and stopped just before it: {advice}"
+        if end - best > 0.01 + (start - best) / 2:  # it has thrown away over half of what it had gained
+            return f"The steps overshoot, and the objective rose from {best:.3g} to {end:.3g}: {advice}"
+        return ""
+
+    @property
+    def history_(self) -> Array:
+        """The objective over n, at the start and after each epoch."""
+        return np.array(self._objectives)
 
     @property
     def converged_(self) -> bool:
         """Whether the objective moved by less than 0.001 over the last ten epochs."""
-        last = self.history_[-11:]
-        return len(last) == 11 and np.ptp(last) < 1e-3 and not self._trouble(self.epochs)
+        last = self._objectives[-11:]
+        return len(last) == 11 and max(last) - min(last) < 1e-3 and not self._instability()
 
     def after(self, epochs: int) -> Self:
         """The fitted network as it was after this many epochs. At 0 it is the random start."""
         self._check_fitted()
         check_number("epochs", check_count("epochs", epochs, low=0), 0, self.epochs)
         earlier = copy.copy(self).set_params(epochs=epochs)
-        earlier._thetas, earlier.history_ = self._thetas[: epochs + 1], self.history_[: epochs + 1]
+        earlier._thetas = self._thetas[: epochs + 1]
+        earlier._objectives = self._objectives[: epochs + 1]
         return earlier
 
     @property
     def layers_(self) -> Layers:
         """Each layer's weights, (inputs, units), and biases, with the standardizing of X folded in."""
-        (W, b), *later = _unflatten(self._thetas[-1].copy(), self._sizes)
+        (W, b), *later = unflatten(self._thetas[-1].copy(), self._sizes)
         W = W / self._scale[:, None]
         return [(W, b - self._centre @ W), *later]
 
@@ -171,24 +177,11 @@ class _Network(Estimator, ABC):
         parts = [outputs[1:-1] for outputs in self._forward_in_blocks(X)]
         return [np.concatenate(layer) for layer in zip(*parts, strict=True)]
 
-    def _scores(self, X: Any) -> Array:
-        return np.concatenate([outputs[-1] for outputs in self._forward_in_blocks(X)])
-
     def _forward_in_blocks(self, X: Any) -> Iterator[list[Array]]:
         X = (self._new_features(X) - self._centre) / self._scale
-        layers = _unflatten(self._thetas[-1], self._sizes)
+        layers = unflatten(self._thetas[-1], self._sizes)
         for rows in blocks(len(X), BLOCK // sum(self._sizes[1:])):
             yield forward(layers, X[rows], self._activation)
-
-    def _trouble(self, epochs: int) -> str:
-        history = self.history_[: epochs + 1]
-        start, best, end = history[0], history.min(), history[-1]
-        advice = f"learning_rate={self.learning_rate:.3g} is too large. Try a tenth of it."
-        if len(history) <= epochs:
-            return f"Training blew up in epoch {len(history)}, and stopped just before it: {advice}"
-        if end - best > 0.01 + (start - best) / 2:  # it has thrown away over half of what it had gained
-            return f"The steps overshoot, and the objective rose from {best:.3g} to {end:.3g}: {advice}"
-        return ""
 
 
 class MLPClassifier(_Network, PlugInClassifier):
@@ -200,8 +193,10 @@ class MLPClassifier(_Network, PlugInClassifier):
 
     An epoch is one step of Adam on the whole sample. Stopping early is a way to regularize, so all `epochs`
     are run, and a FitWarning comes only if the steps are too large. The objective is not convex: another
-    `random_state` may end elsewhere. `history_` has the objective over n, at the start and after each epoch.
+    `random_state` may end elsewhere. The vector θ holds all the weights and biases.
 
+    A fitted network has `history_`, `layers_`, `activations(X)` and `after(epochs)`. For that last one it
+    keeps every epoch's θ, and it refuses a fit that would need more than 400 MB.
     On standardized features, scikit-learn's `alpha` is 2 · weight_decay, with `batch_size` = n.
     """
 
@@ -228,17 +223,24 @@ class MLPClassifier(_Network, PlugInClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         classes = len(self.classes_)
-        self._train(X, codes, weights, n_scores=1 if classes == 2 else classes)
+        X, theta, penalty = self._start(X, weights, n_scores=1 if classes == 2 else classes)
+        adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
+        with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
+            for _ in self._passes():
+                layers = unflatten(theta, self._sizes)
+                outputs = forward(layers, X, self.activation)
+                losses, delta = log_loss(outputs[-1], codes, classes)
+                if not self._record(theta, shares @ losses + penalty @ theta**2):
+                    break
+                gradient = backward(layers, outputs, shares[:, None] * delta, self.activation)
+                theta = theta + adam.step(gradient + 2 * penalty * theta)
+        if message := self._instability():
+            warn(message)
         return self
 
-    def _surrogate(self, scores: Array, targets: Array) -> tuple[Array, Array]:
-        log_p, examples = log_softmax(scores, len(self.classes_)), np.arange(len(scores))
-        delta = np.exp(log_p)
-        delta[examples, targets] -= 1  # predicted minus observed
-        return -log_p[examples, targets], delta[:, -scores.shape[1] :]
-
     def predict_proba(self, X: Any) -> Array:
-        return softmax(self._scores(X), len(self.classes_))
+        scores = np.concatenate([outputs[-1] for outputs in self._forward_in_blocks(X)])
+        return softmax(scores, len(self.classes_))
 
 
 class MLPRegressor(_Network, Regressor):
@@ -270,12 +272,21 @@ class MLPRegressor(_Network, Regressor):
         X, y, weights = self._fit_sample(X, y, sample_weight)
         (mean,), (sd,) = centre_and_scale(y[:, None], weights)
         self._y_mean, self._y_sd = mean, sd if sd < np.inf else 0.0  # a constant y is predicted exactly
-        self._train(X, (y - mean) / sd, weights, n_scores=1)
+        y = (y[:, None] - mean) / sd
+        X, theta, penalty = self._start(X, weights, n_scores=1)
+        adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
+        with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
+            for _ in self._passes():
+                layers = unflatten(theta, self._sizes)
+                outputs = forward(layers, X, self.activation)
+                losses, delta = (outputs[-1] - y)[:, 0] ** 2, 2 * (outputs[-1] - y)
+                if not self._record(theta, shares @ losses + penalty @ theta**2):
+                    break
+                gradient = backward(layers, outputs, shares[:, None] * delta, self.activation)
+                theta = theta + adam.step(gradient + 2 * penalty * theta)
+        if message := self._instability():
+            warn(message)
         return self
-
-    def _surrogate(self, scores: Array, targets: Array) -> tuple[Array, Array]:
-        errors = scores - targets[:, None]
-        return errors[:, 0] ** 2, 2 * errors
 
     @property
     def layers_(self) -> Layers:
@@ -284,4 +295,5 @@ class MLPRegressor(_Network, Regressor):
         return [*earlier, (self._y_sd * W, self._y_sd * b + self._y_mean)]
 
     def predict(self, X: Any) -> Array:
-        return self._scores(X)[:, 0] * self._y_sd + self._y_mean
+        scores = np.concatenate([outputs[-1] for outputs in self._forward_in_blocks(X)])
+        return scores[:, 0] * self._y_sd + self._y_mean

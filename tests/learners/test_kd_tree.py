@@ -7,7 +7,6 @@ from scipy.spatial.distance import cdist
 
 from dtml import KDTree, KNNClassifier, KNNRegressor, clone
 from dtml.evaluation.paths import path_of
-from dtml.learners.local import kd_tree
 from tests.paths import along
 
 METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
@@ -90,12 +89,12 @@ def test_work_in_the_plane_hardly_grows_with_n():
     assert large < 1.5 * small < 25
 
 
-def test_blocks_far_off_points_pickling_and_a_shared_tree(monkeypatch):
+def test_blocks_far_off_points_pickling_and_a_shared_tree():
     rng, tree = np.random.default_rng(0), KDTree()
-    X, queries, y = 1e9 + rng.random((100, 2)), 1e9 + rng.random((50, 2)), rng.random(100)
+    X, queries, y = 1e9 + rng.random((5000, 2)), 1e9 + rng.random((900, 2)), rng.random(5000)
     model = KNNRegressor(search=tree).fit(X, y)
-    KNNRegressor(search=tree).fit(queries, y[:50])
-    monkeypatch.setattr(kd_tree, "MOST_PAIRS", 1000)
+    KNNRegressor(search=tree).fit(queries, y[:900])
+    assert len(list(model.measure(queries))) > 1
     assert_allclose(
         pickle.loads(pickle.dumps(model)).predict(queries), KNNRegressor().fit(X, y).predict(queries)
     )

@@ -39,13 +39,13 @@ def test_the_odds_of_gold_and_price():
 def test_against_scikit_learn(seed):
     X, y, weights = mixed(seed)
     tables = naive_bayes.CategoricalNB(alpha=0.7).fit(X[:, ::2], y, weights)
-    bells = naive_bayes.GaussianNB(var_smoothing=0).fit(X[:, 1::2], y, weights)
+    gaussians = naive_bayes.GaussianNB(var_smoothing=0).fit(X[:, 1::2], y, weights)
     for model, oracle, part in [
         (NaiveBayes("all", 0.7), tables, X[:, ::2]),
-        (NaiveBayes(), bells, X[:, 1::2]),
+        (NaiveBayes(), gaussians, X[:, 1::2]),
     ]:
         assert_allclose(model.fit(part, y, weights).predict_proba(part), oracle.predict_proba(part))
-    both = tables.predict_proba(X[:, ::2]) * bells.predict_proba(X[:, 1::2]) / bells.class_prior_
+    both = tables.predict_proba(X[:, ::2]) * gaussians.predict_proba(X[:, 1::2]) / gaussians.class_prior_
     model = NaiveBayes([0, 2], 0.7).fit(X, y, weights)
     assert_allclose(model.predict_proba(X), both / both.sum(axis=1, keepdims=True))
 
@@ -121,9 +121,9 @@ def test_a_missing_value_in_training_is_left_out_of_its_own_factor_only():
 
 def test_a_class_in_which_a_feature_is_always_missing():
     X, y = [[0, 1], [1, 3], [1, 5], [np.nan, np.nan]], list("aaab")
-    table, bell = NaiveBayes([0], 0).fit(X, y).factors_
+    table, gaussian = NaiveBayes([0], 0).fit(X, y).factors_
     assert_allclose(table.probabilities, [[1 / 3, 1 / 2], [2 / 3, 1 / 2]])
-    assert_allclose([bell.mean, bell.variance], [[3, 3], [8 / 3, 8 / 3]])
+    assert_allclose([gaussian.mean, gaussian.variance], [[3, 3], [8 / 3, 8 / 3]])
 
 
 def test_a_zero_count_is_a_veto_and_if_every_class_is_vetoed_the_prior_is_left():

@@ -3,11 +3,10 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 from sklearn import neighbors
 
 from dtml import FitWarning, KNNClassifier, KNNRegressor, LossMatrix, PinballLoss, clone
-from dtml.features import distances
-from dtml.learners.local import shortlists
 from tests.paths import along
 
 RNG = np.random.default_rng(0)
@@ -73,7 +72,7 @@ def test_memory_does_not_grow_with_queries_times_examples(d):
     model.leave_one_out_risk(range(1, 20))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < (8e6 if d == 2 else 12e6)  # the whole matrix would take 80 MB; shortlists use larger blocks
+    assert peak < 8e6  # the whole matrix would take 80 MB
 
 
 @pytest.mark.parametrize("keywords", [{"k": 0}, {"k": 2.5}, {"metric": "l2"}, {"weights": "inverse"}])
@@ -125,15 +124,20 @@ def test_all_k_from_one_sort_equals_one_fit_per_k(model, d, ties, ks):
 @few_and_many_features
 @pytest.mark.parametrize("ties", [False, True])
 @pytest.mark.parametrize("k", [1, 4, 39])
-def test_leave_one_out_equals_a_fit_without_each_row(model, d, ties, k, monkeypatch):
-    for module in (distances, shortlists):
-        monkeypatch.setattr(module, "BLOCK", 100)  # several blocks
+def test_leave_one_out_equals_a_fit_without_each_row(model, d, ties, k):
     X, y, weights, _ = sample(model, d, ties=ties, n=40)
     fits = [clone(model, k=k).fit(X, y, weights * (np.arange(40) != i)) for i in range(40)]
-    said = np.concatenate([fit.predict(X[[i]]) for i, fit in enumerate(fits)])
-    losses = (y - said) ** 2 if model.loss == "squared" else model.loss(y, said) if model.loss else y != said
+    h = np.concatenate([fit.predict(X[[i]]) for i, fit in enumerate(fits)])
+    losses = (y - h) ** 2 if model.loss == "squared" else model.loss(y, h) if model.loss else y != h
     risk = clone(model).fit(X, y, weights).leave_one_out_risk([2, k])[1]
     assert risk == pytest.approx(np.average(losses, weights=weights))
+
+
+def test_leave_one_out_on_a_sample_of_many_blocks():
+    X, y, _, _ = sample(KNNRegressor(), 2, ties=False, n=1500)
+    others = neighbors.NearestNeighbors(n_neighbors=7).fit(X).kneighbors()[1]
+    expected = [np.mean((y - y[others[:, :k]].mean(axis=1)) ** 2) for k in (1, 7)]
+    assert_allclose(KNNRegressor().fit(X, y).leave_one_out_risk([1, 7]), expected)
 
 
 @pytest.mark.parametrize("ks", [5, [], [0], [2.5], [90]])
@@ -160,34 +164,34 @@ def test_label_names_only_reorder_the_columns():
     assert_allclose(renamed[:, ::-1], KNNClassifier().fit(X, LABELS).predict_proba(QUERIES))
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def subtracting(a, b):
+    return np.sqrt(((a - b) ** 2).sum())
+
+
 @pytest.mark.parametrize("ties", [False, True])
-@pytest.mark.parametrize("offset", [0, 1e9])
-def test_a_shortlist_loses_no_neighbour(metric, ties, offset, monkeypatch):
-    model = KNNClassifier(4, metric)
-    X, y, _, queries = sample(model, 12, ties=ties, n=200)
-    # Two clusters far apart, so that no shift of the origin can rescue the inexact formula.
+@pytest.mark.parametrize("offset", [0, 3.3, 1e9])
+def test_many_features_lose_no_neighbour_and_no_tie(ties, offset):
+    X, y, _, queries = sample(KNNClassifier(), 12, ties=ties, n=200)
+    # Two clusters far apart, so that no shift of the origin can rescue ‖a‖² + ‖b‖² − 2a·b.
     X, queries = (points + offset * (np.arange(len(points)) % 2)[:, None] for points in (X, queries))
-    quick = model.fit(X, y).predict_proba(queries), *model.kneighbors(queries)
-    monkeypatch.setattr(shortlists, "WORTH_LISTING", np.inf)
-    for mine, plain in zip(quick, (model.predict_proba(queries), *model.kneighbors(queries)), strict=True):
-        assert_allclose(mine, plain, rtol=1e-13)
+    model, plain = (KNNClassifier(4, metric).fit(X, y) for metric in ("euclidean", subtracting))
+    assert_allclose(model.predict_proba(queries), plain.predict_proba(queries))
+    assert_allclose(model.kneighbors(queries), plain.kneighbors(queries), rtol=1e-13)
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_single_precision_rules_out_no_neighbour_at_any_scale(seed, monkeypatch):
+def test_distances_keep_their_digits_at_any_scale(seed):
     rng = np.random.default_rng(seed)
     d, k = rng.choice([1, 2, 9, 70]), rng.choice([1, 3, 15])
-    # Tight clusters at very different distances from the origin, with gaps near the limit of each precision.
+    # Tight clusters at very different distances from the origin, with gaps near the limit of precision.
     centres = rng.normal(size=(4, d)) * 10.0 ** rng.integers(-3, 4, (4, 1))
     gaps = rng.integers(-3, 4, (260, d)) * 10.0 ** rng.integers(-9, 0) + rng.normal(size=(260, d)) * 1e-11
     X, queries = np.split((centres[rng.choice(4, 260)] + gaps) * 10.0 ** rng.integers(-100, 100), [200])
     queries[0] *= 10.0 ** rng.integers(0, 30)
-    model = KNNRegressor(k).fit(X, rng.random(200))
-    quick = model.predict(queries), *model.kneighbors(queries)
-    monkeypatch.setattr(shortlists, "WORTH_LISTING", np.inf)
-    for mine, plain in zip(quick, (model.predict(queries), *model.kneighbors(queries)), strict=True):
-        assert_allclose(mine, plain, rtol=1e-13)
+    distances, rows = KNNRegressor(k).fit(X, rng.random(200)).kneighbors(queries)
+    truth = cdist(queries, X)
+    assert_allclose(distances, np.sort(truth)[:, :k], rtol=1e-13)
+    assert_allclose(distances, np.take_along_axis(truth, rows, axis=1), rtol=1e-10)  # ties go by row
 
 
 @few_and_many_features

@@ -8,6 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 import dtml
 from dtml import FitWarning, MLPClassifier, MLPRegressor
+from dtml.learners.network import backward, forward, log_loss, unflatten
 from tests.paths import along
 
 QUERIES = np.random.default_rng(9).normal(size=(50, 2))
@@ -30,19 +31,25 @@ def standardized(values):
     return (values - values.mean(axis=0)) / values.std(axis=0)
 
 
-@tasks
+@pytest.mark.parametrize(("classes", "n_scores"), [(2, 1), (3, 3)])
 @pytest.mark.parametrize("activation", ["tanh", "relu"])
-@pytest.mark.parametrize("hidden", [[], 3, [4, 3, 2]])
-def test_backpropagation_equals_finite_differences(kind, shape, activation, hidden):
-    (X, y), rng = sample(kind, shape), np.random.default_rng(1)
-    model = kind(hidden, weight_decay=0.7, epochs=0, activation=activation).fit(X, y)
-    data = X, np.unique(y, return_inverse=True)[1] if kind is MLPClassifier else y, rng.uniform(0.1, 3, 60)
-    theta = rng.normal(size=len(model._thetas[0]))
+@pytest.mark.parametrize("hidden", [[], [3], [4, 3, 2]])
+def test_backpropagation_equals_finite_differences(classes, n_scores, activation, hidden):
+    rng, sizes = np.random.default_rng(1), [2, *hidden, n_scores]
+    codes = rng.choice(classes, len(QUERIES))
+    theta = rng.normal(size=np.dot(np.add(sizes[:-1], 1), sizes[1:]))
+
+    def loss_and_gradient(theta):
+        layers = unflatten(theta, sizes)
+        outputs = forward(layers, QUERIES, activation)
+        losses, delta = log_loss(outputs[-1], codes, classes)
+        return losses.mean(), backward(layers, outputs, delta / len(delta), activation)
+
     differences = [
-        (model._objective(theta + nudge, *data)[0] - model._objective(theta - nudge, *data)[0]) / 2e-6
+        (loss_and_gradient(theta + nudge)[0] - loss_and_gradient(theta - nudge)[0]) / 2e-6
         for nudge in 1e-6 * np.eye(len(theta))
     ]
-    assert_allclose(model._objective(theta, *data)[1], differences, atol=1e-7)
+    assert_allclose(loss_and_gradient(theta)[1], differences, atol=1e-7)
 
 
 @tasks
@@ -91,9 +98,9 @@ def test_layers_and_activations_rebuild_the_prediction(kind):
 def test_one_fit_gives_every_epoch(kind):
     X, y = sample(kind)
     model, stops = kind(epochs=60).fit(X, y), [0, 1, 17, 60]
-    for epochs, said in zip(stops, along(model, "epochs", stops, QUERIES), strict=True):
+    for epochs, answers in zip(stops, along(model, "epochs", stops, QUERIES), strict=True):
         separate = kind(epochs=epochs).fit(X, y)
-        assert_array_equal(said, output(separate))
+        assert_array_equal(answers, output(separate))
         assert_array_equal(model.after(epochs).history_, separate.history_)
         assert model.after(epochs).get_params() == separate.get_params()
     assert len(model.history_) == 61
@@ -149,8 +156,7 @@ def test_a_huge_learning_rate_gets_one_clear_message_and_no_nan(kind, activation
 
 
 def test_scores_of_1000_and_0_give_a_finite_loss_and_gradient():
-    model = MLPClassifier(epochs=0).fit(*sample(MLPClassifier))
-    losses, delta = model._surrogate(np.array([[1000.0, 0, 0]] * 2), np.array([0, 1]))
+    losses, delta = log_loss(np.array([[1000.0, 0, 0]] * 2), np.array([0, 1]), 3)
     assert_allclose(losses, [0, 1000])
     assert_allclose(delta, [[0, 0, 0], [1, -1, 0]])
 

@@ -16,35 +16,32 @@ class GenerativeClassifier(PlugInClassifier):
     """
 
     @abstractmethod
-    def _log_densities(self, X: Array) -> Array:
-        """log p(x | y): (n, d) -> (n, classes). A term that is the same for all classes may be left out."""
+    def _log_joint(self, X: Array) -> Array:
+        """log P(y) + log p(x | y): (n, d) -> (n, classes). A term common to all classes may be left out."""
 
     def _fit_prior(self, codes: Array, weights: Array) -> Array:
-        """Set `prior_`. Returns a row per example, with the example's weight under its class."""
-        members = ((np.arange(len(self.classes_))[:, None] == codes) * weights).T
-        self.prior_ = members.sum(axis=0) / members.sum()
-        return np.asarray(members)
+        """Set `prior_`. Returns a row per class, with the weights of its examples and 0 for the others."""
+        members = (np.arange(len(self.classes_))[:, None] == codes) * weights
+        self.prior_ = members.sum(axis=1) / members.sum()
+        return members
 
     def predict_proba(self, X: Any) -> Array:
-        return softmax(self._log_joint(X), len(self.classes_))
+        """Bayes' theorem: undo the logarithm, and divide by the sum over the classes."""
+        return softmax(self._scores(X), len(self.classes_))
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of the second class, shape (n,); with more classes, every score, (n, classes)."""
-        scores = self._log_joint(X)
-        return np.asarray(scores[:, 1] - scores[:, 0]) if len(self.classes_) == 2 else scores
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def _log_joint(self, X: Any) -> Array:
-        X = self._new_features(X)
+    def _scores(self, X: Any) -> Array:
         with np.errstate(divide="ignore", over="ignore", invalid="ignore"):  # a density may well be 0
-            return self._with_prior(self._log_densities(X))
-
-    def _with_prior(self, log_densities: Array) -> Array:
-        log_densities = np.asfortranarray(log_densities)  # numpy reduces a few long columns far faster
-        log_joint = np.log(self.prior_) + log_densities
-        log_joint[~np.isfinite(log_densities.max(axis=-1))] = np.log(self.prior_)
-        return np.asarray(log_joint)
+            scores = self._log_joint(self._new_features(X))
+        scores = np.asfortranarray(scores)  # numpy reduces a few long columns far faster
+        scores[~np.isfinite(scores.max(axis=1))] = np.log(self.prior_)
+        return scores
 
 
 def against_first(scores: Array) -> Array:
     """Linear weights as LogisticRegression has them: a row per class, but with two classes only one."""
-    return np.asarray(scores[1:] - scores[:1]) if len(scores) == 2 else scores
+    return scores[1:] - scores[:1] if len(scores) == 2 else scores

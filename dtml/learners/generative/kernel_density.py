@@ -1,6 +1,5 @@
 """Kernel density classes: a small Gaussian on every example, in place of one large one for its class."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +8,7 @@ from dtml.base.checks import Array, check_number
 from dtml.features.distances import distance_blocks
 from dtml.learners.generative.bayes_theorem import GenerativeClassifier
 
-FAINTEST = -600  # exp is slow where it underflows, and a vote of e⁻⁶⁰⁰ against 1 changes nothing
+LEAST_EXPONENT = -600  # exp is slow where it underflows, and a vote of e⁻⁶⁰⁰ against 1 changes nothing
 
 
 class KernelDensityClassifier(GenerativeClassifier):
@@ -26,20 +25,17 @@ class KernelDensityClassifier(GenerativeClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self.bandwidth_ = check_number("bandwidth", self.bandwidth, 0, strict=True)
         self.X_, codes, weights = self._fit_sample(X, y, sample_weight)
-        members = self._fit_prior(codes, weights)
-        self._shares = members / members.sum(axis=0)  # each example's part in its class's average
+        self._members = self._fit_prior(codes, weights) / weights.sum()
         return self
 
-    def _log_densities(self, X: Array) -> Array:
-        return self._at_bandwidths([self.bandwidth_], X)[0]
-
-    def _at_bandwidths(self, bandwidths: Sequence[float], X: Array) -> Array:
-        """The log-densities for several bandwidths, from one pass over the distances."""
-        densities = []
+    def _log_joint(self, X: Array) -> Array:
+        """P(k) times class k's average kernel is the sum of its kernels over n: each example casts a vote."""
+        votes = []
         for distances in distance_blocks(X, self.X_, "euclidean"):
             # Divide every kernel by the nearest example's, or far from the sample all would round to 0.
-            exponents = -0.5 * distances**2
-            exponents -= exponents.max(axis=1, keepdims=True)
-            kernels = (np.exp(np.maximum(exponents / sigma / sigma, FAINTEST)) for sigma in bandwidths)
-            densities.append([kernel @ self._shares for kernel in kernels])
-        return np.log(np.concatenate(densities, axis=1))
+            squares = distances**2
+            squares -= squares.min(axis=1, keepdims=True)
+            exponents = squares / (-2 * self.bandwidth_) / self.bandwidth_
+            kernels = np.exp(np.maximum(exponents, LEAST_EXPONENT))
+            votes.append(kernels @ self._members.T)
+        return np.log(np.concatenate(votes))

@@ -51,7 +51,7 @@ class CountingClassifier(PlugInClassifier):
 
     def _count(self, cells: Array, codes: Array, weights: Array) -> None:
         smoothing = check_number("smoothing", self.smoothing, 0)
-        self.cells_, group = _group(cells)
+        self.cells_, group = _group(cells)  # the distinct rows, and which of them each example is
         self.counts_ = np.zeros((len(self.cells_), len(self.classes_)))
         np.add.at(self.counts_, (group, codes), weights)
         self.prior_ = self.counts_.sum(axis=0) / weights.sum()
@@ -75,6 +75,7 @@ class HistogramClassifier(CountingClassifier):
 
     `smoothing` is as in CountingClassifier, and an empty cell gets the prior. `cuts_` has each feature's
     cuts, `cells_` the occupied cells as rows of bin numbers, and `counts_` their counts for each class.
+    Only occupied cells are stored. A feature may have at most 100,000 bins.
     """
 
     def __init__(
@@ -165,7 +166,7 @@ def _look_up(cells: Array, occupied: Array, answers: Array, unseen: Any) -> Arra
     place = order[np.minimum(np.searchsorted(known[order], wanted), len(known) - 1)]
     found = answers[place]
     found[known[place] != wanted] = unseen
-    return np.asarray(found)
+    return found
 
 
 def _keys(cells: Array) -> Array:
@@ -186,15 +187,15 @@ def _cuts(
         )
     d = X.shape[1]
     generators = as_generator(random_state).spawn(d)  # one each, so that more bins keep the earlier cuts
-    for x, wish, rng in zip(X.T, _per_feature(bins, d), generators, strict=True):
-        if isinstance(wish, np.ndarray):
-            yield wish
+    for x, entry, rng in zip(X.T, _per_feature(bins, d), generators, strict=True):
+        if isinstance(entry, np.ndarray):
+            yield entry
         elif is_constant(x):
             yield np.empty(0)
         elif grid == "mdl" and labels is not None:
             yield mdl_cuts(x, *labels)
         else:
-            shares = np.arange(1, wish) / wish if grid == "regular" else np.sort(rng.random(wish - 1))
+            shares = np.arange(1, entry) / entry if grid == "regular" else np.sort(rng.random(entry - 1))
             rounding = 4 * np.finfo(float).eps * np.abs(x).max()  # a value on a cut goes up, in any units
             yield (1 - shares) * x.min() + shares * x.max() - rounding
 
@@ -207,14 +208,14 @@ def _per_feature(bins: Any, d: int) -> Iterator[int | Array]:
             f"bins needs one entry for each of the {d} features, but it has {len(bins)}. "
             "Put each feature's cuts in a list of their own, as in bins=[[18, 65]] for a single feature."
         )
-    for j, wish in enumerate(bins if listed else [bins] * d):
+    for j, entry in enumerate(bins if listed else [bins] * d):
         name = f"bins[{j}]" if listed else "bins"
-        if not listed or isinstance(wish, Real):
-            if check_count(name, wish) > MOST_BINS:
-                raise ValueError(f"{name} must be at most {MOST_BINS:,}, but it is {wish}.")
-            yield int(wish)
+        if not listed or isinstance(entry, Real):
+            if check_count(name, entry) > MOST_BINS:
+                raise ValueError(f"{name} must be at most {MOST_BINS:,}, but it is {entry}.")
+            yield int(entry)
         else:
-            cuts = as_numbers(wish, name).copy()
+            cuts = as_numbers(entry, name).copy()
             if cuts.ndim != 1 or (np.diff(cuts) <= 0).any():
-                raise ValueError(f"{name} must list cuts in increasing order, but it is {show(wish)}.")
+                raise ValueError(f"{name} must list cuts in increasing order, but it is {show(entry)}.")
             yield cuts

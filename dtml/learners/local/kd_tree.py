@@ -1,6 +1,7 @@
 """The k-d tree: boxes within boxes, so that a search can pass over whole boxes of distant examples."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,16 +9,30 @@ import numpy as np
 from dtml.base.checks import Array, check_choice, check_count, check_number
 from dtml.base.estimator import Estimator
 from dtml.base.memory import blocks
-from dtml.features.distances import METRICS, TIE, Metric, lengths, measurable
-from dtml.learners.local.shortlists import in_rows
+from dtml.features.distances import METRICS, TIE, Metric, measurable, paired
 
-MOST_PAIRS = 2**23  # of a query and an example, in one block of queries: they might all be tied
+BLOCK = 2**22  # queries × examples in one search, since it may have to measure every pair
+
+
+@dataclass(eq=False)
+class Box:
+    """The smallest box around some examples. Unless it is a leaf, it is halved where `feature` is `cut`."""
+
+    rows: Array
+    low: Array
+    high: Array
+    feature: int = 0
+    cut: float = 0
+    halves: tuple["Box", ...] = ()
+
+    def leaves(self) -> list["Box"]:
+        return [leaf for half in self.halves for leaf in half.leaves()] or [self]
 
 
 class KDTree(Estimator):
     """Halve the examples along their widest feature, until no box holds more than `leaf_size`.
 
-    A search goes into the nearer half first. It skips a box if (1 + ε) times the distance to the box
+    A search goes into the query's own half first. It skips a box if (1 + ε) times the distance to the box
     exceeds the distance to the k-th nearest example so far. With `epsilon=0` that is exact, ties included.
     Otherwise the j-th neighbour found is at most 1 + ε times as far away as the true j-th.
 
@@ -35,83 +50,83 @@ class KDTree(Estimator):
     def fit(self, X: Any, y: Any = None, metric: Metric = "euclidean") -> Self:
         """y only sorts identical rows, so that the tree does not depend on their order."""
         check_choice("With a KDTree, metric", metric, METRICS)
-        self._stretch = 1 + check_number("epsilon", self.epsilon, 0, 1e100)
+        self._epsilon = check_number("epsilon", self.epsilon, 0, 1e100)
         leaf_size = check_count("leaf_size", self.leaf_size, low=2)
         self.X_, self._metric = self._fit_features(X).copy(), metric
         points = self._points = measurable(self.X_, metric)
 
-        # Node i has the children 2i + 1 and 2i + 2. The leaves, all at one depth, come last.
-        nodes, splits = [np.lexsort((points if y is None else np.column_stack([y, points])).T)], []
-        for node in range(2 ** max(0, int(np.ceil(np.log2(len(points) / leaf_size)))) - 1):
-            inside = points[nodes[node]]
-            feature, half = np.ptp(inside, axis=0).argmax(), len(inside) // 2
-            order = np.argsort(inside[:, feature], kind="stable")
-            splits.append((feature, inside[order[half - 1 : half + 1], feature].mean()))
-            nodes += [nodes[node][order[:half]], nodes[node][order[half:]]]
-        self._splits = np.array(splits, dtype=[("feature", int), ("cut", float)])
-        self._boxes = np.array([(points[rows].min(axis=0), points[rows].max(axis=0)) for rows in nodes])
+        def build(rows: Array, depth: int) -> Box:
+            box = Box(rows, points[rows].min(axis=0), points[rows].max(axis=0))
+            if len(points) > leaf_size * 2**depth:  # so all the leaves are at one depth
+                box.feature = int(np.argmax(box.high - box.low))
+                rows, half = rows[np.argsort(points[rows, box.feature], kind="stable")], len(rows) // 2
+                box.cut = points[rows[half - 1 : half + 1], box.feature].mean()
+                box.halves = build(rows[:half], depth + 1), build(rows[half:], depth + 1)
+            return box
 
-        leaves, self.boxes_ = nodes[len(splits) :], self._boxes[len(splits) :]
-        self._sizes, rows = np.array([len(leaf) for leaf in leaves]), np.concatenate(leaves)
-        self._members = in_rows(self._sizes, rows, rows)[0]  # a row for each leaf, filled up with −1
-        self.leaf_ = np.repeat(np.arange(len(leaves)), self._sizes)[np.argsort(rows)]
+        self._root = build(np.lexsort((points if y is None else np.column_stack([y, points])).T), 0)
+        leaves = self._root.leaves()
+        self.boxes_ = np.array([(leaf.low, leaf.high) for leaf in leaves])
+        self.leaf_ = np.empty(len(points), dtype=int)
+        for number, leaf in enumerate(leaves):
+            self.leaf_[leaf.rows] = number
         return self
 
-    def opened(self, X: Any, k: int = 1) -> Array:
-        """Which leaves the search for each row's k nearest examples opens: (rows, leaves)."""
-        return np.concatenate([opened for _, opened in self._searches(X, k)])
+    def _search(self, queries: Array, k: int) -> tuple[Array, Array]:
+        """Each query makes its own search, but those that come to a box by the same route go in together."""
+        best = np.full((len(queries), k), np.inf)  # each query's k smallest distances so far
+        measured = []
 
-    def work(self, X: Any, k: int = 1) -> Array:
-        """How many examples that search measures for each row. Distances to boxes are not counted."""
-        return np.concatenate([opened @ self._sizes for _, opened in self._searches(X, k)])
+        def visit(box: Box, searching: Array) -> None:
+            if len(searching) == 0:
+                return
+            q = queries[searching]
+            to_box = paired(q, q.clip(box.low, box.high), self._metric)  # no example inside is nearer
+            near = (1 + self._epsilon) * to_box <= best[searching, -1] * (1 + 2 * TIE)
+            q, searching = q[near], searching[near]
+            if len(searching) == 0:
+                return
+            if box.halves:
+                lower, upper = box.halves
+                below = q[:, box.feature] <= box.cut
+                visit(lower, searching[below])
+                visit(upper, searching)  # it is the second half for those below, and the first for the rest
+                visit(lower, searching[~below])
+            else:
+                distances = paired(q[:, None], self._points[box.rows], self._metric)
+                best[searching] = np.sort(np.hstack([best[searching], distances]))[:, :k]
+                measured.append((searching, box.rows, distances))
 
-    def _candidates(self, X: Array, k: int) -> Iterator[tuple[Array, Array]]:
-        """What `candidate_blocks` gives for brute force."""
-        return (candidates for candidates, _ in self._searches(X, k))
+        visit(self._root, np.arange(len(queries)))
+        return _tables(measured, len(queries))
 
-    def _searches(self, X: Any, k: int) -> Iterator[tuple[tuple[Array, Array], Array]]:
+    def measure(self, X: Any, k: int = 1) -> Iterator[tuple[Array, Array]]:
+        """For each block of queries, the examples that a search for the k nearest measures, and how far.
+
+        Both tables have a row for each query. Short rows are filled up with example −1, infinitely far away.
+        """
         queries = measurable(self._new_features(X), self._metric)
         k = min(check_count("k", k), len(self._points))
-        size = MOST_PAIRS // max(len(self._points), 8 * self._members.shape[1] * queries.shape[1])
-        return (self._search(queries[rows], k) for rows in blocks(len(queries), size))
+        size = BLOCK // max(len(self._points), self.leaf_size * queries.shape[1])
+        return (self._search(queries[block], k) for block in blocks(len(queries), size))
 
-    def _search(self, queries: Array, k: int) -> tuple[tuple[Array, Array], Array]:
-        """Depth first. Each query has its own stack of nodes, and all queries take their steps together."""
-        m, inner = len(queries), len(self._splits)
-        stack, height = np.zeros((m, inner.bit_length() + 1), dtype=int), np.ones(m, dtype=int)
-        best, opened = np.full((m, k), np.inf), np.zeros((m, inner + 1), dtype=bool)
-        radius, found = best[:, -1], []  # a view: it shrinks as `best` improves
-        while len(who := np.flatnonzero(height)):
-            # Take the next node, unless its box is too far away.
-            height[who] -= 1
-            node = stack[who, height[who]]
-            near = self._stretch * self._to_box(queries[who], node) <= radius[who] * (1 + 2 * TIE)
-            who, node = who[near], node[near]
+    def work(self, X: Any, k: int = 1) -> Array:
+        """How many examples the search measures for each row. Distances to boxes are not counted."""
+        return np.concatenate([(rows >= 0).sum(axis=1) for rows, _ in self.measure(X, k)])
 
-            # At a leaf, measure its examples.
-            at, leaf = who[node >= inner], node[node >= inner] - inner
-            distances = self._to_members(queries[at], leaf)
-            best[at], opened[at, leaf] = np.sort(np.hstack([best[at], distances]))[:, :k], True
-            i, j = np.nonzero((distances <= radius[at, None] * (1 + 2 * TIE)) & (distances < np.inf))
-            found.append((at[i], self._members[leaf[i], j], distances[i, j]))
+    def opened(self, X: Any, k: int = 1) -> Array:
+        """Which leaves the search opens for each row: (rows, leaves)."""
+        leaves = [self.leaf_[mine[mine >= 0]] for rows, _ in self.measure(X, k) for mine in rows]
+        return np.array([np.bincount(mine, minlength=len(self.boxes_)) > 0 for mine in leaves])
 
-            # Elsewhere, stack both halves, with the query's own side on top.
-            at, node = who[node < inner], node[node < inner]
-            right = queries[at, self._splits["feature"][node]] > self._splits["cut"][node]
-            stack[at, height[at]], stack[at, height[at] + 1] = 2 * node + 2 - right, 2 * node + 1 + right
-            height[at] += 2
 
-        query, index, distances = map(np.concatenate, zip(*found, strict=True))
-        kept = np.flatnonzero(distances <= radius[query] * (1 + 2 * TIE))
-        kept = kept[np.argsort(query[kept], kind="stable")]
-        return in_rows(np.bincount(query[kept]), index[kept], distances[kept]), opened
-
-    def _to_box(self, queries: Array, nodes: Array) -> Array:
-        """The distance to the nearest point of the box. No example inside can be nearer."""
-        low, high = self._boxes[nodes, 0], self._boxes[nodes, 1]
-        return lengths((queries - np.clip(queries, low, high)).T, self._metric)
-
-    def _to_members(self, queries: Array, leaves: Array) -> Array:
-        index = self._members[leaves]
-        gaps = queries[:, None] - self._points[index]
-        return np.where(index >= 0, lengths(gaps.transpose(2, 0, 1), self._metric), np.inf)
+def _tables(measured: list[tuple[Array, Array, Array]], queries: int) -> tuple[Array, Array]:
+    """Gather what was measured at each leaf into a row for each query."""
+    filled, places = np.zeros(queries, dtype=int), []
+    for searching, rows, _ in measured:
+        places.append((searching[:, None], filled[searching, None] + np.arange(len(rows))))
+        filled[searching] += len(rows)
+    all_rows, all_distances = np.full((queries, filled.max()), -1), np.full((queries, filled.max()), np.inf)
+    for place, (_, rows, distances) in zip(places, measured, strict=True):
+        all_rows[place], all_distances[place] = rows, distances
+    return all_rows, all_distances
