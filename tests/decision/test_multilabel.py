@@ -81,14 +81,14 @@ def test_independent_labels_need_no_list():
         assert_allclose(getattr(Independent(eta), summary)(), getattr(listed, summary)(), atol=1e-14)
 
 
-def test_blocks_change_nothing(monkeypatch):
+def test_many_distributions_are_decided_like_a_few():
     p = distributions(3, 8).reshape(4, 6, 8)
-    said = F.decide(p)
-    risks = F.conditional_risk(p, said)
-    monkeypatch.setattr("dtml.decision.label_vectors.BLOCK", 120)
-    assert_array_equal(F.decide(p), said)
-    assert_allclose(F.conditional_risk(p, said), risks)
-    assert (said.shape, risks.shape) == ((4, 6, 3), (4, 6))
+    best = F.decide(p)
+    risks = F.conditional_risk(p, best)
+    assert (best.shape, risks.shape) == ((4, 6, 3), (4, 6))
+    many = np.tile(p, (2000, 1, 1))  # more than one block
+    assert_array_equal(F.decide(many), np.tile(best, (2000, 1, 1)))
+    assert_allclose(F.conditional_risk(many, F.decide(many)), np.tile(risks, (2000, 1)))
 
 
 def worst_hamming_regret(m):

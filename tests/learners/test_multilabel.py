@@ -100,10 +100,10 @@ def test_a_sampled_prediction_depends_on_its_own_row_alone(seed):
     ],
     ids=repr,
 )
-def test_blocks_change_nothing(model, monkeypatch):
-    said = model.set_params(loss=LOSSES[2]).fit(X, Y).predict(QUERIES)
-    monkeypatch.setattr("dtml.decision.label_vectors.BLOCK", 200)
-    assert_array_equal(model.predict(QUERIES), said)
+def test_a_long_table_is_predicted_like_a_short_one(model):
+    short = model.set_params(loss=LOSSES[2]).fit(X, Y).predict(QUERIES)
+    copies = 40 if model.get_params().get("inference") == "sampled" else 2000  # more than one block
+    assert_array_equal(model.predict(np.tile(QUERIES, (copies, 1))), np.tile(short, (copies, 1)))
 
 
 def test_many_labels_work_wherever_nothing_is_enumerated():

@@ -5,7 +5,6 @@ from sklearn import linear_model
 
 import dtml
 from dtml import FitWarning, Perceptron
-from dtml.learners.linear import perceptron
 
 
 def separable(seed, gap=0.2):
@@ -55,10 +54,10 @@ def test_the_seed_matters_and_the_order_of_rows_does_not():
     assert not np.allclose(Perceptron(random_state=1).fit(X, y).coef_, Perceptron().fit(X, y).coef_)
 
 
-def test_a_full_history_does_not_change_the_fit(monkeypatch):
+def test_a_full_history_does_not_change_the_fit():
     X, y = separable(0)
-    whole = Perceptron().fit(X, y)
-    monkeypatch.setattr(perceptron, "MOST_NUMBERS", 12)
-    cut = Perceptron().fit(X, y)
-    assert len(cut.history_) == 3 < len(whole.history_)
-    assert_array_equal(cut.coef_, whole.coef_)
+    whole = Perceptron(shuffle=False).fit(X, y)
+    cut = Perceptron(shuffle=False).fit(np.pad(X, [(0, 0), (0, 99_996)]), y)
+    assert cut.history_.size == 1_000_000
+    assert len(cut.history_) < len(whole.history_)
+    assert_allclose(cut.coef_[:, :3], whole.coef_)

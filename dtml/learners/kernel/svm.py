@@ -223,21 +223,24 @@ def solve_free(K: Array, c: Array, gradient: Array, box: Box, most: int) -> None
     free = np.flatnonzero((low < c) & (c < high))
     if len(free) > most:  # take those that are furthest from the margin
         free = free[np.argsort(-np.abs(gradient[free] - gradient[free].mean()))[:most]]
-    while len(free) > 1:
+    ridge = RIDGE * largest(K.diagonal())
+    while (m := len(free)) > 1:
         # f(xᵢ) = yᵢ for each free i, and Σᵢ cᵢ = 0, are linear equations for the change in c, and for b.
-        K_free = K[free[:, None], free] + RIDGE * largest(K.diagonal()) * np.eye(len(free))
-        ones = np.ones((len(free), 1))
-        change = np.linalg.solve(np.block([[K_free, ones], [ones.T, 0]]), np.append(gradient[free], 0))[:-1]
+        system = np.ones((m + 1, m + 1))
+        system[:m, :m] = K[free[:, None], free] + ridge * np.eye(m)
+        system[m, m] = 0
+        change = np.linalg.solve(system, np.append(gradient[free], 0))[:m]
 
         # Move towards their solution, until some cᵢ meets its bound. Then solve again without that one.
         bound = np.where(change > 0, high[free], low[free])
         overshoot = change / (bound - c[free])
-        change /= max(1, overshoot.max())
+        first = overshoot.argmax()
+        change /= max(1, overshoot[first])
         c[free] = np.clip(c[free] + change, low[free], high[free])
-        if overshoot.max() < 1:
+        if overshoot[first] < 1:
             return
-        c[free[overshoot.argmax()]] = bound[overshoot.argmax()]  # rounding must not miss it
-        gradient[free] -= K_free @ change
+        c[free[first]] = bound[first]  # rounding must not miss it
+        gradient[free] -= system[:m, :m] @ change
         free = free[(low[free] < c[free]) & (c[free] < high[free])]
 
 
