@@ -11,7 +11,6 @@ from dtml.datasets.findings import ID_NAME
 from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.entrants import CONSTANT
 from dtml.evaluation.task import Task
-from dtml.learners.trees.tree import TreeClassifier, TreeRegressor
 
 if TYPE_CHECKING:
     from dtml.evaluation.comparison import Comparison
@@ -65,17 +64,15 @@ def _about_identifiers(data: Dataset, training: Task, train: Array, groups: Any)
 
 
 def _tells(values: Array, training: Task) -> bool:
-    """Whether a small tree on this column alone clearly beats a constant, on rows that it has not seen."""
-    classes, X, y = isinstance(training.loss, LossMatrix), np.nan_to_num(values)[:, None], training.y
-    losses = np.empty((2, len(y)))
-    odd = np.argsort(np.argsort(values)) % 2 == 1
-    for row, depth in enumerate((0, 3)):
-        for half in (odd, ~odd):
-            tree = (TreeClassifier if classes else TreeRegressor)(depth, min_leaf=3).fit(X[~half], y[~half])
-            predicted = tree.predict(X[half])
-            losses[row, half] = predicted != y[half] if classes else (predicted - y[half]) ** 2
-    gain = losses[0] - losses[1]
-    return bool(gain.mean() > 2.5 * gain.std() / np.sqrt(len(gain)))
+    """Whether the outcome's mean, or a class's share, differs clearly between the fifths of this column."""
+    fifth = np.searchsorted(np.nanquantile(values, [0.2, 0.4, 0.6, 0.8]), values)
+    y, sizes = training.y, np.maximum(np.bincount(fifth), 1)
+    for target in (y == label for label in np.unique(y)) if isinstance(training.loss, LossMatrix) else [y]:
+        between = (np.bincount(fifth, target - target.mean()) ** 2 / sizes).sum()
+        # By chance, this ratio is χ² with 4 degrees of freedom, and above 18.5 once in a thousand times.
+        if between * training.dependence.worth(np.arange(len(y)))[0] > 18.5 * target.var():
+            return True
+    return False
 
 
 def about_results(result: "Comparison") -> Iterator[str]:

@@ -199,5 +199,6 @@ def test_what_a_colleague_would_say():
 
     assert notes(x=x + 3 * (y == "yes"), case_id=rng.permutation(200)) == ""
     assert "'Sample Number' looks like an identifier" in notes(**{"Sample Number": np.arange(200)})
+    assert "leaks" in notes(x=x, **{"Sample Number": np.r_[np.arange(170), np.arange(30)]})  # each from 0
     assert "leak" in notes(x=x + 100 * (y == "yes"))
     assert "costs" in notes(x=x)
