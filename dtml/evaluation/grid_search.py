@@ -8,6 +8,7 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_numbers, as_weights, show
 from dtml.base.estimator import Estimator, FitWarning, warn
+from dtml.base.folds import Dependence
 from dtml.base.models import clone, role
 from dtml.base.rounding import first_least
 from dtml.base.table import Table, crossed
@@ -58,7 +59,8 @@ class GridSearch(Estimator):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        learner, task = set_up(self.learner, (X, y), self.loss, sample_weight)
+        known = None if np.isscalar(self.folds) else Dependence()  # given folds need no search for copies
+        learner, task = set_up(self.learner, (X, y), self.loss, sample_weight, known)
         learner = learner if self.loss is None else deciding_by(learner, task.loss)
         grid, folds = as_grid(learner, self.grid), task.folds(self.folds, self.random_state)
         if not self.refit and len(folds) > 1:

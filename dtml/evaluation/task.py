@@ -58,7 +58,9 @@ class Task:
         return mean_loss(self.loss, self.y[rows], answers, worth)
 
 
-def set_up(learner: Any, data: Any, loss: Any = None, sample_weight: Any = None) -> tuple[Any, Task]:
+def set_up(
+    learner: Any, data: Any, loss: Any = None, sample_weight: Any = None, dependence: Dependence | None = None
+) -> tuple[Any, Task]:
     """A copy of the learner that can be fitted to any of the rows, and its task. `loss` only judges."""
     check_learner(learner)
     X, y = as_pair(data)
@@ -73,7 +75,7 @@ def set_up(learner: Any, data: Any, loss: Any = None, sample_weight: Any = None)
                 vars(layer)["loss"] = data_loss(data, y[weights > 0], [layer])
         if loss is None and own_loss(learner) is None and isinstance(data, Dataset) and data.loss:
             learner = deciding_by(learner, judge)
-    return learner, Task(X, y, judge, weights, find_dependence(data, X, y))
+    return learner, Task(X, y, judge, weights, dependence or find_dependence(data, X, y))
 
 
 def data_loss(
