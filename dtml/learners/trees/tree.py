@@ -48,7 +48,8 @@ def total_impurity(sums: Array, impurity: Impurity) -> Array:
 def best_cut(X: Array, y: Array, shares: Array, impurity: Impurity, min_leaf: int) -> tuple[int, float]:
     """The feature and threshold of greatest gain in a node, or NO_CUT. Its examples' `shares` sum to 1.
 
-    The node's own N·I is the same for all its cuts, so the greatest gain leaves the least on the two sides.
+    y has a column for each class, or one for a real outcome. The node's own N·I is the same for all its
+    cuts, so the greatest gain is that of the cut that leaves the least on its two sides.
     """
     n, d = X.shape
     amounts = np.concatenate([shares[None], shares * y.T])  # what each example adds to its side's sums
