@@ -7,9 +7,18 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
 
-@pytest.hookimpl(tryfirst=True)
+def lesson_of(item):
+    """The number of the lesson whose run a test shares, or ""."""
+    if "lesson" not in getattr(item, "fixturenames", ()) or item.path.parent.name != "lessons":
+        return ""
+    return item.callspec.id if item.path.stem == "test_every_lesson" else item.path.stem.removeprefix("test_")
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """A notebook's cells, and the tests that share one run of a lesson, have to stay on one worker."""
+    """Keep on one worker what shares a kernel, a server, a built site or a run of a lesson."""
     for item in items:
-        if item.path.suffix == ".ipynb" or "lesson" in getattr(item, "fixturenames", ()):
-            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(lesson_of(item) or item.path.stem))
+    yield
+    # A lesson's tests follow each other. The sweep goes first, since the others may refit its models.
+    items.sort(key=lambda item: (lesson_of(item), item.path.stem != "test_every_lesson"))

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets
+from matplotlib.figure import Figure
 
 from dtml.base.checks import check_choice
 from dtml.base.estimator import FitWarning
@@ -131,6 +132,11 @@ class Explorer:
         if preset is not None:
             check_choice("preset", preset, self.presets)
         self.set(**self._start | ({} if preset is None else self.presets[preset]))
+
+    @property
+    def figure(self) -> Figure:
+        """The matplotlib Figure of the current frame, to read from. The next frame may replace it."""
+        return self._open_canvas().figure
 
     def png(self) -> bytes:
         """The current frame, finished, with its line of numbers."""

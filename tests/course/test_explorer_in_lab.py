@@ -7,8 +7,6 @@ from playwright.sync_api import expect
 
 from tools.lab import serving
 
-pytestmark = pytest.mark.xdist_group("lab")
-
 EXPLORER = """
 import dtml
 

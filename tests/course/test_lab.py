@@ -12,8 +12,6 @@ from playwright.sync_api import expect
 from dtml.course.stills import VIEW
 from tools.lab import eventually, request, serving, start_all_cells
 
-pytestmark = pytest.mark.xdist_group("lab")
-
 
 def test_it_listens_on_loopback_and_wants_its_token(lab):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -4,13 +4,11 @@ import re
 
 import numpy as np
 import openpyxl
-import pytest
 from playwright.sync_api import expect
 
 from dtml.course.stills import VIEW
 from tools.lab import eventually, show_every_cell, start_all_cells
 
-pytestmark = pytest.mark.xdist_group("own data")
 LESSON = "23_your_own_data.ipynb"
 CHEAP, DEAR, TARGET = "$5 or $6", "<b>_dear", "=band $a$"
 DECIDE, SAVE = "model.predict(new.X)", "dtml.save_decisions"

@@ -18,7 +18,6 @@ from dtml.course.cli import main
 from dtml.course.present import find_lesson
 from tools.lab import eventually, request, serving
 
-pytestmark = pytest.mark.xdist_group("lab")
 ORIGINAL = bundled("notebooks") / "15_support_vector_machines.ipynb"
 CROWDED = """
 presets = {f"the moment numbered {k}": {"k": k} for k in range(1, 6)}

@@ -27,7 +27,6 @@ from dtml.course.site.folder import RECORD, publish
 from dtml.course.site.reference import as_rst
 from tools.lab import NO_BROWSER, find_browser, new_page
 
-pytestmark = pytest.mark.xdist_group("site")
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 

@@ -1,4 +1,3 @@
-import textwrap
 from fractions import Fraction
 from statistics import NormalDist
 
@@ -7,27 +6,9 @@ import pytest
 
 import dtml
 from dtml import check, hint, solution
-from dtml.base.files import bundled
 from dtml.exercises.catalogue import exercises
-from dtml.exercises.exercise import Verdict
-from tests.lessons.lesson import Lesson
-from tools.frames import run_cell
 
 ALL = exercises()
-
-
-@pytest.mark.parametrize("number", sorted(path.name[:2] for path in bundled("notebooks").glob("*.ipynb")))
-def test_untouched_they_are_unattempted_and_each_solution_passes_in_its_own_cell(number):
-    lesson, seen = Lesson(number), []
-    for source, verdict in zip(lesson.code, lesson.values, strict=True):
-        if isinstance(verdict, Verdict):
-            assert verdict.status == "unattempted"
-            call = source.splitlines()[-1]
-            seen.append(call.split('"')[1])
-            verdict = run_cell(f"{textwrap.dedent(ALL[seen[-1]].code)}\n{call}", lesson.namespace)
-            assert verdict.status == "right", verdict
-    assert seen == [name for name in ALL if name.startswith(number)]
-    assert len(seen) >= 3
 
 
 @pytest.mark.parametrize("name", ALL)

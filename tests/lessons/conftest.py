@@ -1,9 +1,17 @@
+from functools import lru_cache
+
 import pytest
 
 from tests.lessons.lesson import Lesson
+from tools.frames import read_cells
+
+
+@lru_cache(maxsize=1)  # the root's conftest.py puts a lesson's tests next to each other
+def run(number):
+    return Lesson(read_cells(number))
 
 
 @pytest.fixture(scope="module")
 def lesson(request):
-    """In test_03.py, lesson 03."""
-    return Lesson(request.path.stem.removeprefix("test_"))
+    """In test_03.py, lesson 03. In test_every_lesson.py, each in its turn."""
+    return run(getattr(request, "param", request.path.stem.removeprefix("test_")))

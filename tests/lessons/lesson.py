@@ -1,32 +1,79 @@
+"""One run of a notebook, which serves every check but nbval's."""
+
 import re
+import tempfile
+from contextlib import chdir
 from types import SimpleNamespace
 
 from dtml import Explorer
-from tools.frames import read_cells, run_cell
+from tests.lessons.prose import numbers_in
+from tests.lessons.sweep import Sweep
+from tools.frames import run_cell
 
 
 class Lesson:
-    """A notebook run in this process: its variables `v`, its explorers, and its prose."""
+    """Cells, as (type, source), run in this process from an empty folder. `v` has the last variables."""
 
-    def __init__(self, number):
-        cells = read_cells(number)
-        self.namespace = {"__name__": "__main__"}
-        self.code = [source for kind, source in cells if kind == "code"]
-        self.values = [run_cell(source, self.namespace) for source in self.code]
-        self.explorers = [value for value in self.values if isinstance(value, Explorer)]
-        self.prose = "\n".join(source for kind, source in cells if kind == "markdown")
-        self.v = SimpleNamespace(**self.namespace)
+    def __init__(self, cells):
+        self.code, self.values, self.scopes = (
+            [],
+            [],
+            [],
+        )  # each code cell, its value, and the variables after it
+        self.paragraphs = []  # each with the explorer that it follows in its section, or None
+        self.sweep, namespace, above = Sweep(), {"__name__": "__main__"}, None
+        with tempfile.TemporaryDirectory(prefix="a lesson ") as folder, chdir(folder):
+            for kind, source in cells:
+                if kind == "code":
+                    with self.sweep.watching():
+                        value = run_cell(source, namespace)
+                    self.code.append(source)
+                    self.values.append(value)
+                    self.scopes.append(dict(namespace))
+                    above = value if isinstance(value, Explorer) else above
+                else:
+                    for line in source.splitlines():
+                        above = None if line.startswith("#") else above
+                        self.paragraphs.append((line, above))
+        self.prose = "\n".join(line for line, _ in self.paragraphs)
+        self.v = SimpleNamespace(**namespace)
 
-    def caption(self, index, **values):
-        """What an explorer says with these controls moved, and all others where they started."""
-        explorer = self.explorers[index]
-        explorer.set(**{**explorer._start, **values})
-        return explorer.caption
+    def find(self, controls):
+        """The explorer that has these controls, as in "gap" or "t r". Of several, the one with no others."""
+        names, every = set(controls.split()), self.sweep.starts
+        found = [each for each in every if names == set(each.controls)]
+        found = found or [each for each in every if names <= set(each.controls)]
+        if len(found) != 1:
+            known = "; ".join(" ".join(each.controls) for each in every if each.controls)
+            raise LookupError(f"{len(found)} explorers have the controls {controls!r}. There are: {known}.")
+        return found[0]
 
-    def numbers(self, index, **values):
-        return [float(word) for word in re.findall(r"-?\d+(?:\.\d+)?", self.caption(index, **values))]
+    def start(self, controls):
+        """The starting values of that explorer's controls."""
+        return self.sweep.starts[self.find(controls)]
 
-    def says(self, *phrases):
-        """Ties a test to its sentence, so that neither can change without the other."""
-        for phrase in phrases:
-            assert phrase in self.prose, f"the lesson does not say {phrase!r}"
+    def explorer(self, controls, /, **values):
+        """That explorer, with the given controls moved and all others where they started."""
+        explorer = self.find(controls)
+        explorer.set(**self.start(controls) | values)
+        return explorer
+
+    def caption(self, controls, /, **values):
+        return self.explorer(controls, **values).caption
+
+    def numbers(self, controls, /, **values):
+        """Those in the caption, in order."""
+        caption = re.sub(r"(?<=\d),(?=\d{3})", "", self.caption(controls, **values))
+        return [float(word) for word in re.findall(r"-?\d+(?:\.\d+)?", caption)]
+
+    def quotes(self, *numbers, under=None):
+        """One paragraph of the prose has all these numbers, in any order and any spelling.
+
+        A common number such as 2 is always somewhere. So give the numbers of one claim together, or name an
+        explorer's controls in `under`, to look only from there to the next explorer or heading.
+        """
+        assert {len(numbers_in(number)) for number in numbers} == {1}, f"each of {numbers} must be one number"
+        wanted, explorer = set().union(*map(numbers_in, numbers)), under and self.find(under)
+        lines = [line for line, above in self.paragraphs if not under or above is explorer]
+        nearest = max(lines, key=lambda line: len(wanted & numbers_in(line)), default="")
+        assert wanted <= numbers_in(nearest), f"no paragraph quotes {numbers}. The nearest is: {nearest}"

@@ -5,9 +5,9 @@ from dtml import KNNClassifier
 
 def test_the_true_risk_falls_and_then_rises(lesson):
     (train_1, true_1, _), (train_15, true_15, _), (_, true_99, _) = (
-        lesson.numbers(0, k=k) for k in (1, 15, 99)
+        lesson.numbers("k", k=k) for k in (1, 15, 99)
     )
-    lesson.says(f"from {true_1:.2f} to below 0.14")
+    lesson.quotes(f"{true_1:.2f}", 0.14)
     assert train_1 == 0 < train_15
     assert true_15 < 0.14 < true_99
     moons = lesson.v.moons
@@ -17,7 +17,7 @@ def test_the_true_risk_falls_and_then_rises(lesson):
 
 
 def test_one_example_gets_an_island_until_it_is_outvoted(lesson):
-    lesson.says("From $k = 3$ on")
+    lesson.quotes(3, under="k")
     X, y = lesson.v.moons.sample(200)
     for spot in ([2.5, -1], [1, -2], [3, 0.5]):
         assert [KNNClassifier(k).fit([*X, spot], [*y, "A"]).predict([spot])[0] for k in (1, 3)] == ["A", "B"]

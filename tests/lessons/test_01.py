@@ -5,16 +5,14 @@ from scipy.stats import multinomial
 
 def test_the_eight_rules(lesson):
     risks = lesson.v.risks
-    lesson.says(
-        f"falls from {risks['wwh']:g} to {risks['whh']:g}",
-        f"The best rule, `{min(risks, key=risks.get)}`",
-        f"The worst, `{max(risks, key=risks.get)}`",
-        f"and costs {max(risks.values()):g}",
-        f"a risk of €{risks['www']:g} a night against your €{risks['whh']:g}",
-        "from {:g} to {:g}".format(*lesson.v.conditional[1]),
-        f"= {risks['www'] - risks['whh']:g}$",
-        "Always by 77.5",
+    lesson.quotes(
+        f"{risks['wwh']:g}", f"{risks['whh']:g}", *(f"{each:g}" for each in lesson.v.conditional[1])
     )
+    lesson.quotes(f"{max(risks.values()):g}")
+    assert all(f"`{end(risks, key=risks.get)}`" in lesson.prose for end in (min, max))
+    lesson.quotes(f"{risks['www']:g}", f"{risks['whh']:g}")
+    lesson.quotes(f"{risks['www'] - risks['whh']:g}")
+    lesson.quotes(77.5)
     assert [risks["h" + rest] - risks["w" + rest] for rest in ("ww", "wh", "hw", "hh")] == pytest.approx(
         [77.5] * 4
     )
@@ -30,14 +28,16 @@ def chances(n):
 
 
 def test_who_is_ahead(lesson):
-    lesson.says("0.21 + 0.08 = 0.29", "0.09 + 0.12 = 0.21", "Between 20 and 30 nights")
+    lesson.quotes(0.21, 0.08, 0.29, 0.09, 0.12)
+    lesson.quotes(20, 30)
     for n in (1, 20, 30):
-        assert lesson.numbers(1, n=n)[1:] == pytest.approx(100 * np.array(chances(n)), abs=2.5)
+        assert lesson.numbers("n", n=n)[1:] == pytest.approx(100 * np.array(chances(n)), abs=2.5)
     assert chances(20)[0] < 0.9 < chances(30)[0]
-    assert lesson.numbers(1, n=20)[1] < 90 < lesson.numbers(1, n=30)[1]
+    assert lesson.numbers("n", n=20)[1] < 90 < lesson.numbers("n", n=30)[1]
     assert lesson.v.you[:, -1].std() < lesson.v.neighbour[:, -1].std()
 
 
 def test_a_perfect_forecast(lesson):
     v = lesson.v
-    lesson.says(f"{v.orchard.prior[1]:.1%} of nights", f"down to €{v.perfect.bayes_risk(v.loss):.2f}")
+    lesson.quotes(f"{v.orchard.prior[1]:.1%}")
+    lesson.quotes(f"{v.perfect.bayes_risk(v.loss):.2f}")

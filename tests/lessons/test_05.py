@@ -5,33 +5,41 @@ import dtml
 
 
 def test_the_clinic(lesson):
-    threshold, fewest, _, errors, cost = lesson.numbers(0)
-    lesson.says(f"2/7 = {threshold}", f"{errors}% against {fewest}%", "error rate doubles", "cost is halved")
-    assert lesson.numbers(0, alpha=4, beta=10)[3:] == pytest.approx([errors, 2 * cost], abs=0.002)
-    _, fewest, dear, errors, cheap = lesson.numbers(0, alpha=1, beta=10)
+    """Only the ratio of the costs moves the cut. Dear misses double the error rate and halve the cost."""
+    threshold, fewest, _, errors, cost = lesson.numbers("alpha")
+    lesson.quotes("2/7", threshold)
+    lesson.quotes(f"{errors}%", f"{fewest}%")
+    lesson.quotes(2, "1/2", under="alpha")
+    assert lesson.numbers("alpha", alpha=4, beta=10)[3:] == pytest.approx([errors, 2 * cost], abs=0.002)
+    _, fewest, dear, errors, cheap = lesson.numbers("alpha", alpha=1, beta=10)
     assert (errors / fewest, cheap / dear) == pytest.approx((2, 0.5), rel=0.15)
-    equal = lesson.numbers(0, alpha=7, beta=7)
+    equal = lesson.numbers("alpha", alpha=7, beta=7)
     assert equal[1:3] == equal[3:]
 
 
 def test_abstaining(lesson):
-    lesson.says("about a quarter of the cases", "fall to 4%", "errs on 13%")
-    passed, errors, _ = lesson.numbers(1)
+    lesson.quotes("1/4", "4%")
+    lesson.quotes("13%")
+    passed, errors, _ = lesson.numbers("c")
     assert (passed, round(errors)) == (pytest.approx(25, abs=2), 4)
-    assert lesson.numbers(1, c=0.48)[0] > 0
-    assert lesson.numbers(1, c=0.5)[:2] == [0, pytest.approx(13, abs=0.1)]
-    assert lesson.numbers(1, c=0.02)[1] < 0.5
+    assert lesson.numbers("c", c=0.48)[0] > 0
+    assert lesson.numbers("c", c=0.5)[:2] == [0, pytest.approx(13, abs=0.1)]
+    assert lesson.numbers("c", c=0.02)[1] < 0.5
 
 
 def test_the_simplex(lesson):
-    lesson.says("the answer at the centre is C", "once $c$ is below $\\tfrac23$")
-    assert lesson.caption(2).endswith(": C")
-    assert lesson.caption(2, missed=1).endswith(": A")  # the tie goes to the first
-    assert [lesson.caption(2, missed=1, c=c).endswith("abstain") for c in (0.66, 0.68)] == [True, False]
+    lesson.quotes("2/3")
+    assert lesson.caption("missed").endswith(": C")
+    assert lesson.caption("missed", missed=1).endswith(": A")  # the tie goes to the first
+    assert [lesson.caption("missed", missed=1, c=c).endswith("abstain") for c in (0.66, 0.68)] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("seed", [None, 0, 1, 2], ids=["the lesson's groups", "other", "other", "other"])
 def test_the_bank(lesson, seed):
+    """Cutting at ½ is more accurate, yet dearer than refusing all. Cutting at ⅙ is cheaper than both."""
     credit, p = lesson.v.credit, lesson.v.p_bad.copy()
     if seed is not None:
         group = np.random.default_rng(seed).permutation(lesson.v.group)
@@ -45,13 +53,12 @@ def test_the_bank(lesson, seed):
         refused, bad = p > threshold, credit.y == "bad"
         return np.mean(refused == bad), np.mean(refused & ~bad) + beta * np.mean(bad & ~refused)
 
-    lesson.says(
-        "about three times in four", "about three times in five", "by more than a third", "700 turned out"
-    )
+    lesson.quotes("3/4", "3/5", "1/3")
+    lesson.quotes(700)
     (accurate, dear), (inaccurate, cheap) = judge(1 / 2), judge(1 / 6)
     assert (accurate, inaccurate) == pytest.approx((0.75, 0.6), abs=0.04)
     assert 1 - cheap / dear > 1 / 3
-    lesson.says("closing the bank would be cheaper", "More than half of the customers are refused")
+    lesson.quotes("1/2", under="threshold")
     assert cheap < judge(0)[1] == 0.7 < dear
     assert np.mean(p > 1 / 6) > 0.5
     for beta in (1, 5, 10):  # the floor of the cost curve lies around the Bayes threshold
@@ -60,7 +67,7 @@ def test_the_bank(lesson, seed):
 
 def test_the_very_lowest_point_of_the_cost_curve(lesson):
     v = lesson.v
-    lesson.says("Its very lowest point is not exactly at", "More than half of the customers are refused")
+    lesson.quotes("1/2", under="threshold")
     lowest = np.argmin(v.good_refused + 5 * v.bad_accepted)
     assert 0.01 < abs(v.cuts[lowest] - 1 / 6) < 0.1
     assert v.refused[lowest].mean() > 0.5
@@ -68,5 +75,4 @@ def test_the_very_lowest_point_of_the_cost_curve(lesson):
 
 def test_the_price_of_matching_by_position(lesson):
     v = lesson.v
-    lesson.says("over two and a half times as much")
     assert v.bill / v.credit.loss(v.credit.y, np.where(v.p_bad > 1 / 6, "bad", "good")).sum() > 2.5

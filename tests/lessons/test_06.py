@@ -5,20 +5,16 @@ import dtml
 
 
 def test_the_winners_curse(lesson):
+    """The winner's training risk is under half of its true risk. The gap needs a choice, and fades with n."""
     v = lesson.v
     best = v.training[20].min(axis=0)
-    lesson.says(
-        "less than half of its true risk",
-        f"about {np.mean(best < v.true[v.winners]):.0%} of the samples",
-        f"from about {lesson.numbers(0)[2]} to {lesson.numbers(0, n=200)[2]}",
-        "the winner is flawless",
-        "one new example in five",
-        "With 20 lines, most of the gap is still there",
-    )
+    lesson.quotes(f"{np.mean(best < v.true[v.winners]):.0%}", "1/5")
+    lesson.quotes(lesson.numbers("size")[2], lesson.numbers("size", n=200)[2])
+    lesson.quotes(20, under="size")
     assert best.mean() < min(v.true[v.winners].mean() / 2, v.blobs.bayes_risk() - 0.05)
-    assert lesson.numbers(0)[:2] == [0, pytest.approx(0.2, abs=0.02)]
-    assert lesson.numbers(0, size=20)[2] > 0.6 * lesson.numbers(0)[2]
-    assert abs(lesson.numbers(0, size=1)[2]) <= 0.01
+    assert lesson.numbers("size")[:2] == [0, pytest.approx(0.2, abs=0.02)]
+    assert lesson.numbers("size", size=20)[2] > 0.6 * lesson.numbers("size")[2]
+    assert abs(lesson.numbers("size", size=1)[2]) <= 0.01
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -36,7 +32,8 @@ def test_the_curse_falls_on_other_lines_and_samples_too(lesson, seed):
 @pytest.mark.parametrize("first_seed", [0, 100, 200])
 def test_the_best_number_of_cells(lesson, first_seed):
     v = lesson.v
-    lesson.says("Sixteen", "moved right, to 32")
+    lesson.quotes(16)
+    lesson.quotes(32)
     for n, best in {100: 16, 3000: 32}.items():
         samples = [v.stripes.sample(n, first_seed + i) for i in range(20)]
         risks = [np.mean([v.stripes.risk(v.Cells(m).fit(*sample)) for sample in samples]) for m in v.cells]
@@ -44,14 +41,14 @@ def test_the_best_number_of_cells(lesson, first_seed):
 
 
 def test_data_cure_only_the_estimation_error(lesson):
-    few, many = lesson.numbers(1, m=4), lesson.numbers(1, m=4, n=3000)
+    few, many = lesson.numbers("m", m=4), lesson.numbers("m", m=4, n=3000)
     assert few[0] == many[0] > 0.1
     assert few[1] > 0.005 > many[1] >= 0
 
 
 def test_the_clinics_are_as_described(lesson):
     v = lesson.v
-    lesson.says("the Bayes rule is a threshold", "a third of those are ill", "a shelf and a dip")
+    lesson.quotes("1/3")
     for clinic in v.clinics.values():
         ill = clinic.bayes_predict(v.grid[:, None]) == "ill"
         assert np.array_equal(ill, np.sort(ill))
@@ -85,12 +82,15 @@ def test_each_route_estimates_its_truth_when_its_model_is_sufficient(lesson):
 
 @pytest.mark.parametrize("first_seed", [0, 100, 200])
 def test_what_each_route_pays(lesson, first_seed):
+    """A wrong model pays for ever. Where all are right, the direct route has twice the estimation error."""
     v = lesson.v
-    lesson.says("a cost of about 0.07", "pay about 0.04", "about twice as much", "all three nearly reach")
+    lesson.quotes(0.07, under="clinic")
+    lesson.quotes(0.04)
+    lesson.quotes(2, under="clinic")
 
     def excess(name, n):
         if first_seed == 0:
-            return lesson.numbers(2, clinic=name, n=n)
+            return lesson.numbers("clinic", clinic=name, n=n)
         samples = [v.clinics[name].sample(n, first_seed + i) for i in range(50)]
         return [v.mean_excess(route, v.clinics[name], samples) for route in v.routes]
 
@@ -103,7 +103,6 @@ def test_what_each_route_pays(lesson, first_seed):
 
 def test_a_wrong_model_errs_the_same_way_on_every_sample(lesson):
     v = lesson.v
-    lesson.says("drag it to the right", "every sample errs the same way", "no data will cure")
     severe, drug = v.clinics["severe cases"], v.clinics["on a drug"]
     assert severe.bayes_predict([[6]]) == "ill"
     assert all(v.generative(*severe.sample(1000, seed))[1]([[6]]) == "healthy" for seed in range(20))
@@ -113,15 +112,18 @@ def test_a_wrong_model_errs_the_same_way_on_every_sample(lesson):
 
 def test_the_filter(lesson):
     v = lesson.v
-    lesson.says(f"{len(v.spam):,} real e-mails")
+    lesson.quotes(len(v.spam))
     said = v.spam_filter.predict([v.features("Free! Your money."), v.features("")])
     assert said.tolist() == ["spam", "nonspam"]
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_learning_curves_meet(lesson, seed):
-    lesson.says("*rises*, from zero", "meet near 0.08")
-    few, many = lesson.numbers(3, seed=seed), lesson.numbers(3, seed=seed, n=3221)
+    lesson.quotes(0.08)
+    few, many = (
+        lesson.numbers("cost_nonspam_spam", seed=seed),
+        lesson.numbers("cost_nonspam_spam", seed=seed, n=3221),
+    )
     assert few[0] <= 0.02
     assert few[1] > 0.11
     assert many[:2] == pytest.approx([0.08, 0.08], abs=0.015)
@@ -130,7 +132,8 @@ def test_the_learning_curves_meet(lesson, seed):
 def test_the_remarks_at_the_end(lesson):
     spam = dtml.load("spambase")
     distinct = np.unique(np.column_stack([spam.X, spam.y == "spam"]), axis=0)
-    lesson.says(f"{len(spam) - len(distinct)} duplicate rows", f"all {spam.X.shape[1]} features")
+    lesson.quotes(len(spam) - len(distinct))
+    lesson.quotes(spam.X.shape[1])
     train, test = dtml.split(spam)
     model = dtml.prepared(dtml.LogisticRegression(), spam).fit(train.X, train.y)
     lost = [
@@ -142,7 +145,7 @@ def test_the_remarks_at_the_end(lesson):
 
 def test_the_exercise_on_routes_agrees_with_the_lessons_own_code(lesson):
     X, y = np.array([[2.0], [3], [4], [5], [6], [7], [8], [25]]), np.repeat(["healthy", "ill"], 4)
-    lesson.says("2, 3, 4 and 5", "6, 7, 8 and 25")
+    lesson.quotes(2, 3, 4, 5, 6, 7, 8, 25)
     bells, threshold = lesson.v.generative(X, y)[1], lesson.v.direct(X, y)[1]
     assert bells([[7.49], [7.51]]).tolist() == ["healthy", "ill"]
     assert dtml.check("06.routes", [7.5, np.sum(bells(X) != y), np.sum(threshold(X) != y)])

@@ -9,7 +9,9 @@ seeds = pytest.mark.parametrize("seed", range(3))
 
 def test_gold_and_price(lesson):
     v = lesson.v
-    lesson.says(r"$\tfrac34$, $\tfrac13$, $\tfrac12$", "6 in 12", "to $(3 + 1)/(4 + 2)$", "a shrug: 50%")
+    lesson.quotes("3/4", "1/3", "1/2")
+    lesson.quotes(3, 1, 4, 2)
+    lesson.quotes("50%")
     assert v.counting.predict_proba(v.inputs)[:, 1] == pytest.approx([3 / 4, 1 / 3, 1 / 2, 6 / 12])
     smoothed = dtml.CountingClassifier(2).fit(np.column_stack([v.gold, v.price]), v.spam)
     assert smoothed.predict_proba([[1, 1]])[0, 1] == pytest.approx(4 / 6)
@@ -18,7 +20,7 @@ def test_gold_and_price(lesson):
 @seeds
 def test_the_best_number_of_bins(lesson, seed):
     moons = lesson.v.moons
-    lesson.says("from 4 to 8 bins, with a true risk near 0.16", "10 or more, and the risk is near 0.14")
+    lesson.quotes(4, 8, 0.16, 10, 0.14)
     for n, best, risk in [(200, range(4, 9), 0.16), (3000, range(10, 21), 0.14)]:
         risks = [moons.risk(HistogramClassifier(m).fit(*moons.sample(n, seed))) for m in range(1, 21)]
         assert 1 + np.argmin(risks) in best
@@ -27,7 +29,7 @@ def test_the_best_number_of_bins(lesson, seed):
 
 @seeds
 def test_empty_cells_follow_the_costs_and_pure_ones_do_not(lesson, seed):
-    lesson.says("256$ cells for 200 examples. Most are empty", "The empty cells change all together")
+    lesson.quotes(256, 200)
     model = HistogramClassifier(16).fit(*lesson.v.moons.sample(200, seed))
     assert len(model.cells_) < 256 / 2
     X = lesson.v.moons.sample(2000, 9)[0]
@@ -38,7 +40,8 @@ def test_empty_cells_follow_the_costs_and_pure_ones_do_not(lesson, seed):
 @pytest.mark.parametrize("first", [0, 100])
 def test_smoothing_helps_where_the_marker_is_weak(lesson, first):
     v = lesson.v
-    lesson.says("fallen by more than half", "About 2, and then next to none")
+    lesson.quotes("1/2", under="smoothing")
+    lesson.quotes(2, under="smoothing")
     errors = {}
     for gap, problem in v.clinics.items():
         X, samples = problem.sample(500, 7)[0], [problem.sample(100, first + i) for i in range(20)]
@@ -53,7 +56,6 @@ def test_smoothing_helps_where_the_marker_is_weak(lesson, first):
 
 
 def test_smoothing_lets_the_costs_reach_pure_cells(lesson):
-    lesson.says("the pure healthy cells stay blue")
     X, y = lesson.v.clinics[0.5].sample(100)
     plain, smooth = (HistogramClassifier(20, s, loss=[[0, 1], [10, 0]]).fit(X, y) for s in (0, 2))
     pure = X[plain.predict_proba(X)[:, 1] == 0]
@@ -62,9 +64,9 @@ def test_smoothing_lets_the_costs_reach_pure_cells(lesson):
 
 
 def test_where_the_cuts_fall(lesson):
-    lesson.says("about 0.16 against 0.20", "barely moves", "jumps about")
+    lesson.quotes(0.16, "0.20")
     four, five, random = (
-        [lesson.numbers(2, seed=seed, **controls)[0] for seed in range(6)]
+        [lesson.numbers("grid", seed=seed, **controls)[0] for seed in range(6)]
         for controls in ({"bins": 4}, {}, {"grid": "random"})
     )
     assert four[0] == pytest.approx(0.16, abs=0.005)
@@ -75,8 +77,8 @@ def test_where_the_cuts_fall(lesson):
 
 @seeds
 def test_real_data(lesson, seed):
+    """Given cuts beat regular ones, and the finest grid is worst. Most new borrowers meet an empty cell."""
     v = lesson.v
-    lesson.says("The given grid beats the regular one", "finest grid is worse than either", "nearly everyone")
     train, test = dtml.split(dtml.load("ames").select("Gr_Liv_Area", "Year_Built"), random_state=seed)
     fits = [dtml.HistogramRegressor(b, loss="absolute").fit(train.X, train.y) for b in (v.given, [7, 5], 100)]
     given, regular, finest = (dtml.held_out_risk(fit, test.X, test.y).mean for fit in fits)
@@ -89,8 +91,10 @@ def test_real_data(lesson, seed):
 
 @seeds
 def test_the_curse(lesson, seed):
+    """A hundred times the data copes with twice the features, and with twelve it is no better than a coin."""
     v = lesson.v
-    lesson.says("Three, and six", "no better than a coin", "over a billion cells", "one in a thousand")
+    lesson.quotes(3, 6)
+    lesson.quotes(1000000000, "1/1000")
     assert 2**30 > 1000 * 10**6
     for n, most in {100: 3, 10_000: 6}.items():
         assert v.cursed[n][most - 2] < 0.3 < v.cursed[n][most - 1]

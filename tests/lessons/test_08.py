@@ -6,7 +6,7 @@ from dtml import TreeClassifier
 
 
 def test_upper_cuts_stay_and_lower_ones_vary(lesson):
-    lesson.says("No cut ever moves", "in the long run, about three times in four")
+    lesson.quotes("3/4")
     samples = [lesson.v.moons.sample(100, seed) for seed in range(100)]
     trees = [TreeClassifier(3).fit(*sample).tree_ for sample in samples]
     for sample, tree in zip(samples, trees, strict=True):
@@ -14,23 +14,23 @@ def test_upper_cuts_stay_and_lower_ones_vary(lesson):
     third = np.hstack([tree.feature[(tree.depth == 2) & ~tree.is_leaf] for tree in trees])
     assert np.mean([tree.feature[0] for tree in trees]) == pytest.approx(0.75, abs=0.08)
     assert 0.25 < third.mean() < 0.75
-    assert trees[0].feature[0] != trees[lesson.explorers[0].presets["another sample"]["seed"]].feature[0]
+    seeds = [preset["seed"] for preset in lesson.find("depth seed").presets.values() if "seed" in preset]
+    assert any(trees[seed].feature[0] != trees[0].feature[0] for seed in seeds)
 
-    lesson.says("On this sample the third level changes no decision")
     two, three = (TreeClassifier(depth).fit(*samples[0]) for depth in (2, 3))
     assert three.n_leaves_ > two.n_leaves_
     assert np.array_equal(two.predict(samples[0][0]), three.predict(samples[0][0]))
 
 
 def test_the_tiny_case(lesson):
-    lesson.says(f"The winner is {lesson.v.tiny.tree_.threshold[0]}")
+    lesson.quotes(lesson.v.tiny.tree_.threshold[0])
     x, is_B = np.arange(1, 7), np.array(list("AAABBA")) == "B"
     gains = {t: lesson.v.gain(lesson.v.impurities["Gini"], is_B, x <= t) for t in x[:-1] + 0.5}
     assert max(gains, key=gains.get) == lesson.v.tiny.tree_.threshold[0]
 
 
 def test_the_error_count_stalls(lesson):
-    lesson.says("1. Never.", "At a prior of 0.4")
+    lesson.quotes(0.4)
     gains, thetas = lesson.v.gains, lesson.v.thetas
     assert [prior for prior in gains if max(gains[prior]["error"]) > 1e-9] == [0.4, 0.5]
     for name in ("Gini", "entropy"):
@@ -39,7 +39,7 @@ def test_the_error_count_stalls(lesson):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_error_notices_a_prior_above_a_third(lesson, seed):
-    lesson.says(r"a prior above $\tfrac13$")
+    lesson.quotes("1/3")
     v = lesson.v
     for prior in (0.2, 0.3, 0.37, 0.4):
         weights = [1 - prior, 2 * prior, 1 - prior]
@@ -50,11 +50,12 @@ def test_the_error_notices_a_prior_above_a_third(lesson, seed):
 
 
 def test_depth_and_costs(lesson):
+    """A shallow tree beats a full one, and only its impure leaves answer to costs."""
     moons, depths = lesson.v.moons, range(1, 16)
-    risks = {depth: lesson.numbers(2, max_depth=depth)[1] for depth in depths}
+    risks = {depth: lesson.numbers("min_leaf", max_depth=depth)[1] for depth in depths}
     best = min(risks, key=risks.get)
-    lesson.says(f"It is {best} on this sample", f"about {risks[best]:.2f}, against {risks[15]:.2f}")
-    assert lesson.numbers(2)[0] == 0 < lesson.numbers(2, min_leaf=10)[0]
+    lesson.quotes(best, f"{risks[best]:.2f}", f"{risks[15]:.2f}")
+    assert lesson.numbers("min_leaf")[0] == 0 < lesson.numbers("min_leaf", min_leaf=10)[0]
     for seed in range(4):
         X, y = moons.sample(200, seed)
         assert min(moons.risk(TreeClassifier(d).fit(X, y)) for d in range(2, 7)) < moons.risk(
@@ -67,26 +68,29 @@ def test_depth_and_costs(lesson):
 
 @pytest.mark.parametrize("first", [0, 6])
 def test_rotation(lesson, first):
+    """One cut all but reaches the Bayes risk, until the boundary is turned. Then depth pays only slowly."""
+
     def ratio(angle, depth):
         problem = lesson.v.problems[angle]
         trees = [TreeClassifier(depth).fit(*problem.sample(300, first + seed)) for seed in range(6)]
         return np.mean([problem.risk(tree) for tree in trees]) / problem.bayes_risk()
 
-    lesson.says("all but reaches the Bayes risk", "over five times that risk", "over twice the Bayes risk")
+    lesson.quotes(5, 2, under="angle")
     assert ratio(0, 1) < 1.1
     assert ratio(45, 1) > 5 > ratio(45, 3) > 2 > ratio(45, 6) > 1.3
 
 
 def test_greed_overlooks_a_pair_of_features(lesson):
-    lesson.says("as in the gallery's xor problem")
     xor = dtml.gallery("xor")
     assert np.mean([xor.excess_risk(TreeClassifier(2).fit(*xor.sample(200, s))) for s in range(6)]) > 0.1
 
 
 def test_the_mushrooms(lesson):
+    """Seven questions make every leaf pure. With one, the careful loss trusts neither side."""
     data, train, test = lesson.v.mushrooms, lesson.v.train, lesson.v.test
-    lesson.says(f"{len(data):,} mushrooms", f"check {data.X.shape[1]} things", f"all {len(test):,} held-out")
-    lesson.says("With at most seven, every leaf is pure", "trusts neither side")
+    lesson.quotes(len(data))
+    lesson.quotes(data.X.shape[1])
+    lesson.quotes(len(test), 7)
     full = dtml.prepared(TreeClassifier(), data).fit(train.X, train.y)
     assert (full.depth_, full.score(test.X, test.y)) == (7, 1)
     for seed in range(3):

@@ -8,7 +8,7 @@ seeds = pytest.mark.parametrize("seed", range(3))
 
 
 def test_the_tiny_case(lesson):
-    lesson.says("The vote goes to A", "one B in three is enough")
+    lesson.quotes("1/3")
     X, y = [[1, 0], [0, 2], [3, 0], [3, 4], [6, 8]], list("BAABB")
     assert str(X) in lesson.code[0]
     said = [KNNClassifier(3, loss=loss).fit(X, y).predict([[0, 0]])[0] for loss in (None, lesson.v.careful)]
@@ -18,7 +18,8 @@ def test_the_tiny_case(lesson):
 @seeds
 def test_one_neighbour_copies_the_noise(lesson, seed):
     moons = lesson.v.moons
-    lesson.says("stays at 0.18 or 0.19, against a Bayes risk of 0.13", "from about 10 to 40")
+    lesson.quotes(0.18, 0.19, 0.13)
+    lesson.quotes(10, 40)
     (X, mass), sample = moons.nodes, moons.sample(200, seed)
     limit = mass @ (2 * moons.posterior(X).prod(axis=1))
     assert [limit, moons.bayes_risk()] == pytest.approx([0.19, 0.13], abs=0.005)
@@ -29,8 +30,8 @@ def test_one_neighbour_copies_the_noise(lesson, seed):
 
 @seeds
 def test_costs_and_an_added_point(lesson, seed):
+    """At k = 1 costs change nothing and one example rules an island. A larger k reverses both."""
     moons, costs = lesson.v.moons, [[0, 1], [10, 0]]
-    lesson.says("the colours do not", "the orange region grows", "At 5 it is outvoted")
     (X, y), queries = moons.sample(200, seed), moons.sample(1000, 9)[0]
     one, many = (
         [KNNClassifier(k, loss=c).fit(X, y).predict(queries) for c in (None, costs)] for k in (1, 21)
@@ -44,7 +45,6 @@ def test_costs_and_an_added_point(lesson, seed):
 
 
 def test_leave_one_out_is_unbiased(lesson):
-    lesson.says("an unbiased estimate", "not fooled by $k = 1$")
     moons = lesson.v.moons
     fits = [KNNClassifier(1).fit(*moons.sample(200, seed)) for seed in range(60)]
     held_out = np.mean([1 - fit.score(*moons.sample(500, 100 + i)) for i, fit in enumerate(fits)])
@@ -52,22 +52,24 @@ def test_leave_one_out_is_unbiased(lesson):
 
 
 def test_the_penguin(lesson):
+    """The unit of mass decides the vote, and one in which either feature swamps the other errs most."""
     v = lesson.v
     birds = v.penguins
-    lesson.says(f"{len(birds)} birds", "All five are Adelie", "all five are Chinstraps", "about a fifth")
+    lesson.quotes(len(birds))
+    lesson.quotes("1/5", under="unit")
     for unit, species in {1: "Adelie", 1000: "Chinstrap"}.items():
         rows = KNNClassifier(5).fit(birds.X / [1, unit], birds.y).kneighbors([v.bird / [1, unit]])[1]
         assert set(birds.y[rows[0]]) == {species}
     for metric in ("euclidean", "manhattan", "chebyshev"):
-        assert lesson.numbers(1, metric=metric)[0] == pytest.approx(20, abs=3)
-    lesson.says(f"falls to {lesson.numbers(1, unit=1000)[0]:.0f}%", "to above 20%", "nearly the whole range")
-    assert lesson.numbers(1, unit=100_000)[0] > 20
+        assert lesson.numbers("unit", metric=metric)[0] == pytest.approx(20, abs=3)
+    lesson.quotes(f"{lesson.numbers('unit', unit=1000)[0]:.0f}%", "20%")
+    assert lesson.numbers("unit", unit=100_000)[0] > 20
     assert 0.9 < 25 / np.ptp(birds.X[:, 0]) < 1
 
 
 def test_the_regression_fit_is_wrong_in_the_same_places(lesson):
     wave = lesson.v.wave
-    lesson.says("too low, and in the trough it is too high", "the fit goes flat", "about twice as large")
+    lesson.quotes(2, under="weights")
     samples = [wave.sample(100, seed) for seed in range(10)]
     said = np.array([KNNRegressor(31).fit(*one).predict([[0], [0.05], [0.25], [0.75]]) for one in samples])
     assert said[:, 0] == pytest.approx(said[:, 1])
@@ -84,7 +86,7 @@ def test_the_regression_fit_is_wrong_in_the_same_places(lesson):
 @seeds
 def test_distances_concentrate(lesson, seed):
     v = lesson.v
-    lesson.says("dozens of times closer", "about 0.8 of the average", "at about 0.9")
+    lesson.quotes(0.8, 0.9)
     assert 24 < 1 / v.closest[v.dimensions.index(2)] < 100
     assert [v.relative_distances(d, seed).min() for d in (100, 500)] == pytest.approx([0.8, 0.9], abs=0.05)
 
@@ -92,6 +94,7 @@ def test_distances_concentrate(lesson, seed):
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_digits(lesson, metric):
     digits = lesson.v.digits
-    lesson.says(f"{digits.X.shape[1]} pixels", "About 1%, with ten classes")
+    lesson.quotes(digits.X.shape[1])
+    lesson.quotes("1%", 10)
     error = dtml.KNNClassifier(metric=metric).fit(digits.X, digits.y).leave_one_out_risk([3])[0]
     assert round(100 * error) == 1

@@ -6,12 +6,13 @@ import dtml
 
 def test_gold_and_price(lesson):
     X, y = lesson.v.mail[:, :2], lesson.v.mail[:, 2]
-    lesson.says(r"\frac{3}{36}", r"\frac{2}{36}", r"from $\frac35$ to $\frac{6}{11}$")
+    lesson.quotes("3/36", "2/36")
+    lesson.quotes("3/5", "6/11")
     joint = lesson.v.prior * lesson.v.has_word[:, 0] * (1 - lesson.v.has_word[:, 1])
     assert joint == pytest.approx([2 / 36, 3 / 36])
     assert dtml.NaiveBayes("all").fit(X, y).predict_proba([[1, 0]])[0, 1] == pytest.approx(6 / 11)
 
-    lesson.says(r"Counting gave $\frac34$, $\frac13$ and $\frac12$", "Only one honest e-mail mentions gold")
+    lesson.quotes("3/4", "1/3", "1/2")
     shares = [y[np.all(cell == X, axis=1)].mean() for cell in np.array([[1, 1], [0, 0], [0, 1]])]
     assert shares == pytest.approx([3 / 4, 1 / 3, 1 / 2])
     assert X[y == 0, 0].sum() == 1
@@ -19,6 +20,7 @@ def test_gold_and_price(lesson):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_mushrooms(lesson, seed):
+    """Less smoothing errs less here, and a dear mistake saves some eaters, but not all."""
     mushrooms = lesson.v.mushrooms
     train, test = dtml.split(mushrooms, random_state=seed)
     laplace, slight = (dtml.NaiveBayes("all", s).fit(train.X, train.y) for s in (1, 0.001))
@@ -29,13 +31,14 @@ def test_mushrooms(lesson, seed):
     assert 0.2 * eaten[0] < eaten[1] < 0.8 * eaten[0]
     assert set(mushrooms.y[mushrooms.column("odor") == "foul"]) == {"poisonous"}
     if seed == 0:
-        lesson.says(f"{len(train):,} mushrooms", f"{train.X.shape[1]} categorical features", "smells foul")
-        lesson.says("from {:.1%} to {:.1%}".format(*errors), "from {} to {}".format(*eaten))
-        assert lesson.numbers(0)[1] == round(errors[0], 3)
+        lesson.quotes(len(train))
+        lesson.quotes(train.X.shape[1])
+        lesson.quotes(*(f"{each:.1%}" for each in errors), *eaten)
+        assert lesson.numbers("smoothing")[1] == round(errors[0], 3)
 
 
 def test_the_penguins(lesson):
-    lesson.says("two categorical features, five numerical ones and some gaps")
+    lesson.quotes(2, 5)
     penguins = dtml.load("penguins")
     assert (len(penguins.discrete), penguins.X.shape[1], np.isnan(penguins.X).any()) == (2, 7, True)
 
@@ -43,7 +46,10 @@ def test_the_penguins(lesson):
 def test_typed_messages(lesson):
     opening, padding = "Call now to claim your free prize", "ok sorry, I will come home later"
     honest = "Did you claim your prize for the free throw contest?"
-    lesson.says(opening, padding, honest, "about one in 100,000", "one message in eight", "5,574")
+    lesson.quotes("1/100000")
+    lesson.quotes("1/8")
+    lesson.quotes(5574)
+    assert all(message in lesson.prose for message in (opening, padding, honest))  # to be typed in
     assert len(lesson.v.sms) == 5574
     assert opening not in lesson.v.sms.text
     assert not set(lesson.v.train.text) & set(lesson.v.test.text)
@@ -57,14 +63,13 @@ def test_typed_messages(lesson):
         "<b>你好</b> 🙂 $x^$": "ham",
     }
     for message, verdict in verdicts.items():
-        assert lesson.caption(1, message=message).endswith(f"called {verdict}")
+        assert lesson.caption("message", message=message).endswith(verdict)
         score = lesson.v.spam_filter.decision_function([message])[0]
         assert sum(lesson.v.reasons(message).values()) == pytest.approx(score)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_filter_needs_smoothing_and_is_overconfident(lesson, seed):
-    lesson.says("Laplace earns his keep", "It is accurate, but not calibrated")
     train, test = dtml.split(lesson.v.sms.rows(np.sort(lesson.v.first)), random_state=seed)
     bag = dtml.BagOfWords().fit(train.text)
     X, new = bag.transform(train.text), bag.transform(test.text)
@@ -75,10 +80,11 @@ def test_the_filter_needs_smoothing_and_is_overconfident(lesson, seed):
 
 
 def test_copies(lesson):
-    lesson.says("stays at 15.9%", f"err on about {lesson.numbers(2)[1]:.0%}")
+    """Copies of a feature leave the error rate alone, but are paid for under unequal costs."""
+    lesson.quotes("15.9%", f"{lesson.numbers('m')[1]:.0%}")
     assert {round(risk, 3) for risk in lesson.v.risks[1]["true risk"]} == {0.159}
-    true, _, floor = lesson.numbers(2, beta=5)
-    lesson.says(f"pays {true:.2f} where {floor:.2f} was possible")
+    true, _, floor = lesson.numbers("m", beta=5)
+    lesson.quotes(f"{true:.2f}", f"{floor:.2f}")
     for seed in range(1, 4):
         X, y = lesson.v.clinic.sample(5000, seed)
         one, ten = (
@@ -89,7 +95,6 @@ def test_copies(lesson):
 
 
 def test_xor(lesson):
-    lesson.says("about as well as a coin")
     xor = dtml.gallery("xor")
     risks = [xor.risk(dtml.NaiveBayes().fit(*xor.sample(200, seed))) for seed in range(10)]
     assert np.mean(risks) == pytest.approx(0.5, abs=0.05)

@@ -11,8 +11,11 @@ def test_the_seven_points(lesson):
 
 
 def test_a_worthless_feature_helps(lesson):
-    apart, close = lesson.numbers(0, correlation=0), lesson.numbers(0, correlation=0.95)
-    lesson.says(f"from {apart[2]:.0%} to {close[2]:.1%}", f"stays at about {close[0]:.0%}", r"(1, -\rho)")
+    apart, close = (
+        lesson.numbers("correlation", correlation=0),
+        lesson.numbers("correlation", correlation=0.95),
+    )
+    lesson.quotes(f"{apart[2]:.0%}", f"{close[2]:.1%}", f"{close[0]:.0%}")
     assert apart[0] == pytest.approx(apart[1], abs=0.005)
     for seed, correlation in enumerate([-0.85, 0.85, 0.95]):
         problem = lesson.v.leaning(correlation)
@@ -28,7 +31,8 @@ def test_a_worthless_feature_helps(lesson):
 
 
 def test_the_island(lesson):
-    lesson.says("A's region is an island", "shrinks to a speck", "nowhere is A ten times", "a hyperbola")
+    """QDA gives A an island, which a dear B shrinks to a speck. Another shape gives a hyperbola."""
+    lesson.quotes(10, under="width")
     problem, walk = lesson.v.unequal(2, 2), [[1, 0], [-1, 0], [-6, 0]]
     for seed in range(4):
         assert dtml.QDA().fit(*problem.sample(300, seed)).predict(walk).tolist() == ["B", "A", "B"]
@@ -50,9 +54,8 @@ class Reseeded:
 
 @pytest.mark.parametrize("again", [False, True])
 def test_the_contest(lesson, again):
-    lesson.says(
-        "LDA is ahead all the way", "about twice its excess risk", "right model is the worst of the three"
-    )
+    """LDA leads where it is right. QDA is last on few rows and first on many. Outliers favour logistic."""
+    lesson.quotes(2, under="world")
     v, results = lesson.v, lesson.v.results
     if again:
         results = {
@@ -75,7 +78,9 @@ def test_the_contest(lesson, again):
 
 @pytest.mark.parametrize("first", [0, 50])
 def test_the_wines(lesson, first):
-    lesson.says("178 bottles", f"{13 * 14 // 2} covariance entries", "several times as often", "13 or fewer")
+    """QDA errs several times as often on few bottles, and wins on more. Shrinking it beats LDA on both."""
+    lesson.quotes(178)
+    lesson.quotes(13 * 14 // 2, 13)
     assert lesson.v.wine.X.shape == (178, 13)
     lda, qda, shrunk = (
         [np.mean([lesson.v.wine_error(learner, n, first + seed) for seed in range(50)]) for n in (15, 40)]
@@ -91,9 +96,10 @@ def test_the_wines(lesson, first):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_bandwidths(lesson, seed):
-    lesson.says("this is the 1-NN rule", "the learner's hardly does", "says B everywhere", "Around 0.4")
+    """A tiny bandwidth is 1-NN, and ignores costs. A huge one says B everywhere. The best is between them."""
+    lesson.quotes(0.4)
     moons, costs = lesson.v.moons, [[0, 1], [5, 0]]
-    (X, y), new = moons.sample(lesson.explorers[3]._start["n"], seed), moons.sample(2000, 9)[0]
+    (X, y), new = moons.sample(lesson.start("bandwidth")["n"], seed), moons.sample(2000, 9)[0]
 
     def says(bandwidth, loss=None):
         return dtml.KernelDensityClassifier(bandwidth, loss).fit(X, y).predict(new)
@@ -106,5 +112,4 @@ def test_bandwidths(lesson, seed):
 
 
 def test_the_kernel_classifier_needs_a_common_scale(lesson):
-    lesson.says("it needs standardized features")
     assert lesson.v.on_wine["standardized"] < lesson.v.on_wine["raw"] / 3

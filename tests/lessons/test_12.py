@@ -10,15 +10,15 @@ def noisy_line(seed):
 
 
 def test_one_weight_at_a_time(lesson):
-    v, start = lesson.v, lesson.explorers[0]._start
+    v, start = lesson.v, lesson.start("w")
     assert start["w"] == pytest.approx(v.x @ v.y / (v.x @ v.x), abs=0.025)
     tuned = min(v.risk(b, start["w"]) for b in np.arange(-0.8, 4.8, 0.05))
-    lesson.says(f"from {lesson.numbers(0)[0]:.2f} to {tuned:.2f}", f"minimum, {v.risk(v.b, v.w):.2f}")
+    lesson.quotes(f"{lesson.numbers('w')[0]:.2f}", f"{tuned:.2f}", f"{v.risk(v.b, v.w):.2f}")
 
 
 def test_the_presets_are_tuned(lesson):
-    v, explorer = lesson.v, lesson.explorers[0]
-    first, second, best = (explorer._start | preset for preset in explorer.presets.values())
+    v = lesson.v
+    first, second, best = (lesson.start("w") | preset for preset in lesson.find("w").presets.values())
     assert first["b"] == pytest.approx(np.mean(v.y - first["w"] * v.x), abs=0.025)
     assert second["w"] == pytest.approx(v.x @ (v.y - first["b"]) / (v.x @ v.x), abs=0.025)
     assert [best["b"], best["w"]] == pytest.approx([v.b, v.w], abs=0.025)
@@ -33,10 +33,11 @@ def test_by_hand_equals_dtml(lesson):
 
 
 def test_the_outlier_hides(lesson):
-    slope, own, other = lesson.numbers(1)
-    lesson.says(f"slope from {lesson.v.w:.2f} to {slope}", "not even the largest", "hardly turns the line")
+    """Far out, it turns the line and has not even the largest residual. In the middle it is the reverse."""
+    slope, own, other = lesson.numbers("place")
+    lesson.quotes(f"{lesson.v.w:.2f}", slope)
     assert abs(own) < other
-    slope, own, other = lesson.numbers(1, place=2)
+    slope, own, other = lesson.numbers("place", place=2)
     assert abs(own) > 3 * other
     assert slope == pytest.approx(lesson.v.w, abs=0.02)
     hidden = []
@@ -57,13 +58,15 @@ def test_the_inverse_loses_its_digits(lesson, seed):
 
 
 def test_the_learning_rate(lesson):
-    lesson.says("from 0.16 on", "three steps do better than thirty did")
+    lesson.quotes(0.16)
+    lesson.quotes(3, under="centred")
     for rate, diverges in [(0.02, False), (0.15, False), (0.16, True), (0.2, True)]:
-        lesson.caption(2, rate=rate)
-        assert ("diverge" in lesson.explorers[2].status) == diverges
-    start = lesson.numbers(2)[1]
+        assert ("diverge" in lesson.explorer("centred", rate=rate).status) == diverges
+    start = lesson.numbers("centred")[1]
     assert (
-        lesson.numbers(2, rate=0.4, steps=3, centred=True)[1] < start < lesson.numbers(2, rate=0.02)[1] / 10
+        lesson.numbers("centred", rate=0.4, steps=3, centred=True)[1]
+        < start
+        < lesson.numbers("centred", rate=0.02)[1] / 10
     )
 
 
@@ -74,17 +77,14 @@ def test_the_price_of_a_bedroom(lesson):
         dtml.LinearRegression().fit(bedrooms, y).coef_[0] for y in (ames.y, ames.column("Gr_Liv_Area"))
     )
     assert alone == pytest.approx(rooms + brings * area)
-    lesson.says(
-        f"adds {alone / 1000:.0f} thousand",
-        f"takes {-rooms / 1000:.0f} thousand",
-        f"{brings:.0f} more square feet",
-        f"{rooms:,.0f} + {brings:.1f} \\times {area:.1f}".replace(",", "{,}"),
-    )
+    lesson.quotes(f"{alone / 1000:.0f}", f"{-rooms / 1000:.0f}")
+    lesson.quotes(f"{brings:.0f}")
+    lesson.quotes(f"{rooms:.0f}", f"{brings:.1f}", f"{area:.1f}")
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_twenty_steps_predict_well_enough(lesson, seed):
-    lesson.says("hundreds of steps", "After about 20 steps", "number of rooms to the living area", "At 0.3")
+    lesson.quotes(20, 0.3)
     houses = lesson.v.houses
     train, test = dtml.split(houses, [0.7, 0.3], random_state=seed)
     model = dtml.prepared(dtml.GradientDescentRegressor(), houses).fit(train.X, train.y)
@@ -103,9 +103,11 @@ def test_twenty_steps_predict_well_enough(lesson, seed):
 
 
 def test_the_two_strays(lesson):
-    lesson.says("two strays on the right are huge houses that sold cheaply")
-    fit = lesson.explorers[3]._draw._study.fit_at(20)
-    strays = np.argsort(fit.said("test"))[-2:]
-    area = fit.trial.inputs["test"][strays, lesson.v.houses.feature_names.index("Gr_Liv_Area")]
-    assert (area > 5).all()  # in standard deviations
-    assert (fit.said("test")[strays] > 2.5 * fit.trial.truth["test"][strays]).all()
+    """The two highest predictions are for huge houses that sold cheaply."""
+    lesson.quotes(2, under="max_iter")
+    houses = lesson.v.houses
+    (cloud,) = lesson.explorer("max_iter").figure.axes[0].collections
+    said, price = np.array(sorted(cloud.get_offsets().tolist())[-2:]).T
+    assert (said > 2.5 * price).all()
+    area = houses.column("Gr_Liv_Area")
+    assert np.isin(price, houses.y[area > area.mean() + 5 * area.std()]).all()

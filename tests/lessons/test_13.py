@@ -28,7 +28,7 @@ def slopes(function, at, h=1e-5):
 
 
 def test_the_staircase(lesson):
-    lesson.says("Only the smooth loss answers", "level until the line crosses an example")
+    """A small turn of the line always changes the smooth loss, and mostly leaves the error rate level."""
     assert "[72, 73, 74]" in lesson.code[1]
     angles, level = np.radians(np.arange(60, 91)), []
     for seed in range(5):
@@ -43,7 +43,7 @@ def test_the_staircase(lesson):
 def test_by_hand_equals_dtml(lesson):
     v = after(lesson, "lstsq", "def derivatives")
     assert_allclose(np.linalg.lstsq(v.A, v.y, rcond=None)[0], weights(v.squares))
-    lesson.says("five jumps from $w = 0$", "to three decimals")
+    lesson.quotes(5, 3)
     assert_allclose(v.w, weights(v.logistic), atol=4e-4)
     v = after(lesson, "shuffle=False")
     assert_allclose(v.w, weights(v.perceptron))
@@ -57,7 +57,6 @@ def test_the_derivatives_are_those_of_the_losses(lesson):
     assert_allclose(g, slopes(lambda w: np.logaddexp(0, -v.y * (v.A @ w)).mean(), w), atol=1e-8)
     assert_allclose(H, slopes(lambda w: v.derivatives(w, v.A)[0], w), atol=1e-8)
 
-    lesson.says(r"\big(p_k - [\![\, k = y \,]\!]\big)\, x")
     W, x = rng.normal(size=(4, 3)), rng.normal(size=3)
     p = np.exp(W @ x) / np.exp(W @ x).sum()
     measured = slopes(lambda W: np.logaddexp.reduce(W @ x) - W[2] @ x, W)
@@ -65,17 +64,17 @@ def test_the_derivatives_are_those_of_the_losses(lesson):
 
 
 def test_the_race(lesson):
-    descent, newton = lesson.numbers(2)
-    lesson.says(f"needs {newton:.0f} steps against {descent:.0f}", f"Newton still takes {newton:.0f}")
-    lesson.says("the rate 2 halves the wait", "at 3 the steps bounce between the walls")
-    assert lesson.numbers(2, rate=2)[0] == pytest.approx(descent / 2, rel=0.05)
-    assert "over 1000" in lesson.caption(2, rate=3)
-    assert lesson.numbers(2, shift=0)[1] == newton
+    """Twice the rate halves the wait, and a larger one never arrives. Newton ignores the shift."""
+    descent, newton = lesson.numbers("rate")
+    lesson.quotes(f"{newton:.0f}", f"{descent:.0f}")
+    lesson.quotes(f"{newton:.0f}", 2, "1/2", 3)
+    assert lesson.numbers("rate", rate=2)[0] == pytest.approx(descent / 2, rel=0.05)
+    assert lesson.numbers("rate", rate=3)[0] == 1000  # where it gives up
+    assert lesson.numbers("rate", shift=0)[1] == newton
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_newton_goes_along_the_valley_and_ignores_the_shift(lesson, seed):
-    lesson.says("leads *across* the valley", "lies *along* it", "Both end at the same star")
     v = after(lesson, "lstsq", "def derivatives", "def route")
     X, labels = dtml.gallery("blobs").sample(100, seed)
     v.y[:], needs = np.where(labels == "B", 1, -1), {}
@@ -101,9 +100,12 @@ def test_newton_goes_along_the_valley_and_ignores_the_shift(lesson, seed):
 
 
 def test_the_class_in_the_middle(lesson):
-    together, masked = lesson.numbers(3)[0], lesson.numbers(3, method="least squares, against the rest")[0]
-    lesson.says(f"errs {masked:.0%} of the time against {together:.0%}", "almost level", "loses most of B")
-    lesson.says("The logistic loss gets away with it", "all three methods do well")
+    """Least squares loses most of B, and the logistic loss does not. Out of line, all methods do well."""
+    together, masked = (
+        lesson.numbers("method")[0],
+        lesson.numbers("method", method="least squares, against the rest")[0],
+    )
+    lesson.quotes(f"{masked:.0%}", f"{together:.0%}")
     row, lifted = lesson.v.in_a_row(0), lesson.v.in_a_row(3)
     X, labels = row.sample(3000, 99)
     for seed in range(5):
@@ -118,7 +120,6 @@ def test_the_class_in_the_middle(lesson):
 
 
 def test_bfgs_takes_more_steps_than_newton_to_the_same_weights(lesson):
-    lesson.says("more steps than Newton")
     for seed in range(3):
         sample = dtml.gallery("blobs").sample(100, seed)
         newton, bfgs = dtml.LogisticRegression().fit(*sample), dtml.SurrogateClassifier().fit(*sample)
@@ -127,10 +128,14 @@ def test_bfgs_takes_more_steps_than_newton_to_the_same_weights(lesson):
 
 
 def test_only_least_squares_minds_the_clump(lesson):
-    lesson.says(f"from {lesson.numbers(0, place=4)[0]:.0%} to {lesson.numbers(0)[0]:.0%}", "stay near 9%")
+    lesson.quotes(
+        f"{lesson.numbers('surrogate', place=4)[0]:.0%}", f"{lesson.numbers('surrogate')[0]:.0%}", "9%"
+    )
     for name in ("logistic", "hinge", "exponential"):
         for place in (4, 12):
-            assert lesson.numbers(0, surrogate=name, place=place)[0] == pytest.approx(0.09, abs=0.006)
+            assert lesson.numbers("surrogate", surrogate=name, place=place)[0] == pytest.approx(
+                0.09, abs=0.006
+            )
     near, far = lesson.v.with_clump(4), lesson.v.with_clump(12)
     for seed in range(5):
         for name in lesson.v.surrogates:
@@ -140,11 +145,11 @@ def test_only_least_squares_minds_the_clump(lesson):
 
 
 def test_the_perceptron(lesson):
-    lesson.says("often breaks several others", "sooner when the gap is wide", "never settles")
-    assert lesson.numbers(1, step=8)[2] > lesson.numbers(1, step=7)[2] + 3
+    """A step may break other examples. It ends sooner with a wide gap, and never with a wrong label."""
+    assert lesson.numbers("one_wrong", step=8)[2] > lesson.numbers("one_wrong", step=7)[2] + 3
     steps = []
     for gap in (0.02, 0.1, 0.3, 0.6):
-        assert lesson.numbers(1, step=40, gap=gap)[2] == 0
+        assert lesson.numbers("one_wrong", step=40, gap=gap)[2] == 0
         fits = [dtml.Perceptron(random_state=seed).fit(*lesson.v.two_sides(gap, False)) for seed in range(10)]
         steps.append(np.mean([fit.n_steps_ for fit in fits]))
         assert not dtml.Perceptron().fit(*lesson.v.two_sides(gap, True)).converged_
@@ -152,7 +157,7 @@ def test_the_perceptron(lesson):
 
 
 def test_a_large_penalty_hurts_under_unequal_costs(lesson):
-    lesson.says("With equal costs the same $\\lambda = 50$ is harmless", "On some samples the curve is a U")
+    lesson.quotes(50, "1/4")
     blobs, costs = dtml.gallery("blobs"), lesson.v.costs
 
     def excess(lam, loss, n, seed):
@@ -167,18 +172,17 @@ def test_a_large_penalty_hurts_under_unequal_costs(lesson):
 
 
 def test_threshold_against_reweighting(lesson):
-    _, threshold, reweight = lesson.numbers(5)
-    lesson.says(f"from {threshold:.2f} to {reweight:.2f}", "all but agree")
+    _, threshold, reweight = lesson.numbers("shape")
+    lesson.quotes(f"{threshold:.2f}", f"{reweight:.2f}")
     for seed in range(4):
-        _, threshold, reweight = lesson.numbers(5, seed=seed)
+        _, threshold, reweight = lesson.numbers("shape", seed=seed)
         assert reweight < threshold - 0.08
-        _, threshold, reweight = lesson.numbers(5, seed=seed, shape="blobs")
+        _, threshold, reweight = lesson.numbers("shape", seed=seed, shape="blobs")
         assert reweight == pytest.approx(threshold, abs=0.015)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_least_squares_comes_last_on_spam(lesson, seed):
-    lesson.says("Least squares comes last", "level with the others")
     train, test = dtml.split(lesson.v.spam, [0.7, 0.3], random_state=seed)
     fits = [dtml.prepared(model, train).fit(train.X, train.y) for model in lesson.v.learners.values()]
     squares, *others = (1 - fit.score(test.X, test.y) for fit in fits)

@@ -9,11 +9,12 @@ SEEDS = range(1, 6)
 
 
 def test_the_lift(lesson):
-    lesson.says("gets about half of all cases wrong", "from about a half to 0.10", "the risk triples")
-    lifted, bayes = lesson.numbers(0)
+    lesson.quotes("1/2", "0.10")
+    lesson.quotes(3, under="lift")
+    lifted, bayes = lesson.numbers("lift")
     assert round(lifted, 2) == round(bayes, 2) == 0.10
-    assert lesson.numbers(0, lift=0)[0] == pytest.approx(0.5, abs=0.06)
-    assert lesson.numbers(0, centre=1)[0] / lifted == pytest.approx(3, abs=0.1)
+    assert lesson.numbers("lift", lift=0)[0] == pytest.approx(0.5, abs=0.06)
+    assert lesson.numbers("lift", centre=1)[0] / lifted == pytest.approx(3, abs=0.1)
     for seed in SEEDS:
         X, y = lesson.v.rings.sample(200, seed)
         model = dtml.Pipeline([dtml.PolarFeatures(), dtml.LogisticRegression()]).fit(X, y)
@@ -22,8 +23,9 @@ def test_the_lift(lesson):
 
 
 def test_the_degree(lesson):
+    """Degree 2 gains next to nothing on a line, 3 gains much, and higher ones only fit the sample."""
     training, true = lesson.v.risks.values()
-    lesson.says("Degree 2 gains next to nothing", f"drops from {true[1]:.2f} to {true[2]:.2f}")
+    lesson.quotes(f"{true[1]:.2f}", f"{true[2]:.2f}")
     assert max(training[3:]) < training[2]
     assert min(true[3:]) > true[2]
 
@@ -40,7 +42,8 @@ def test_the_degree(lesson):
 
 
 def test_the_counts_and_the_series(lesson):
-    lesson.says("over 11 million features", "it would fill 80 GB", "refuses more than 6,000")
+    lesson.quotes(11, 5, under="degree")
+    lesson.quotes(80, 6000)
     assert comb(64 + 5, 5) // 10**6 == 11
     assert dtml.PolynomialFeatures(5).fit_transform(np.ones((1, 4))).size + 1 == comb(4 + 5, 5)
     assert 100_000**2 * np.dtype(float).itemsize == 80e9
@@ -61,7 +64,7 @@ def test_both_forms_agree_and_so_does_a_sum_of_kernels(lesson):
     assert [*v.by_kernel.predict([[3]]), *v.by_features.predict([[18**0.5, 9]])] == pytest.approx(
         [by_hand] * 2
     )
-    lesson.says("lambda A, B: A @ B.T + dtml.rbf_kernel(A, B)")
+    assert "lambda A, B: A @ B.T + dtml.rbf_kernel(A, B)" in lesson.prose  # code to be pasted
     assert (
         dtml.KernelRidge(0.01, lambda A, B: A @ B.T + dtml.rbf_kernel(A, B)).fit(v.X, v.y).score(v.X, v.y)
         > 0.99
@@ -69,8 +72,9 @@ def test_both_forms_agree_and_so_does_a_sum_of_kernels(lesson):
 
 
 def test_the_bumps(lesson):
-    lesson.says("within 0.01 of the Bayes risk", "falls back to the constant $b$", "almost a straight line")
-    training, true, bayes = lesson.numbers(2)
+    """Narrow bumps fall back to the constant between examples, and wide ones make almost a straight line."""
+    lesson.quotes(0.01)
+    training, true, bayes = lesson.numbers("gamma")
     assert true - bayes < 0.01 < training
     problem, grid = dtml.CurveProblem(), np.linspace(0, 1, 101)[:, None]
     for seed in range(6):
@@ -86,7 +90,7 @@ def test_the_bumps(lesson):
 
 
 def test_the_houses(lesson):
-    lesson.says("The middle $\\gamma$ wins", "about two thirds of the variance")
+    lesson.quotes("2/3")
     v = lesson.v
     assert max(v.fitted, key=lambda gamma: v.fitted[gamma].score(v.validation.X, v.validation.y)) == 10
     assert v.fitted[10].score(v.test.X, v.test.y) == pytest.approx(2 / 3, abs=0.02)

@@ -10,9 +10,10 @@ DEAR_B = [[0, 1], [5, 0]]
 
 
 def test_the_widest_street(lesson):
-    frames = {angle: lesson.numbers(0, angle=angle) for angle in lesson.v.angles[::2]}
+    """All the streets fit the sample, yet their risks differ tenfold. The widest is not quite the best."""
+    frames = {angle: lesson.numbers("angle", angle=angle) for angle in lesson.v.angles[::2]}
     widths, risks = np.array(list(frames.values()))[:, :2].T
-    lesson.says("more than ten times", f"near 18°, has a true risk of {frames[18][1]}", "not quite the best")
+    lesson.quotes(10, 18, frames[18][1])
     assert widths.min() > 0
     assert frames[18][0] == widths.max() == round(2 / np.linalg.norm(lesson.v.full.coef_), 2)
     assert risks.max() / risks.min() > 10
@@ -21,7 +22,6 @@ def test_the_widest_street(lesson):
 
 def test_the_widest_street_is_a_good_bet(lesson):
     """On most samples it beats the average street, in the closed form for two round Gaussians."""
-    lesson.says("it is a good bet")
     angles = np.radians(np.arange(-180, 180))
     directions, wins = np.column_stack([np.cos(angles), np.sin(angles)]), []
     centres = directions @ lesson.v.apart.means.T
@@ -36,13 +36,16 @@ def test_the_widest_street_is_a_good_bet(lesson):
 
 
 def test_deleting_and_adding_points(lesson):
-    lesson.says("The two ringed examples", "there is no hard margin")
-    width = lesson.numbers(1)[1]
+    lesson.quotes(2, under="deleted")
+    width = lesson.numbers("deleted")[1]
     assert len(lesson.v.full.support_) == 2
-    assert lesson.numbers(1)[0] == lesson.numbers(1, deleted=18, points=((-1.5, -1, "A"),))[0] == width
-    assert lesson.numbers(1, deleted=18, points=((0, -0.5, "A"),))[0] < width
-    lesson.caption(1, deleted=0, points=((1, 0.5, "A"),))
-    assert "No hard margin" in lesson.explorers[1].status
+    assert (
+        lesson.numbers("deleted")[0]
+        == lesson.numbers("deleted", deleted=18, points=((-1.5, -1, "A"),))[0]
+        == width
+    )
+    assert lesson.numbers("deleted", deleted=18, points=((0, -0.5, "A"),))[0] < width
+    assert "hard margin" in lesson.explorer("deleted", deleted=0, points=((1, 0.5, "A"),)).status
 
 
 def test_the_four_points(lesson):
@@ -52,11 +55,9 @@ def test_the_four_points(lesson):
 
 
 def test_a_small_c_has_more_support_vectors(lesson):
-    start, later = lesson.numbers(2)[0], lesson.numbers(2, C=1)[0]
-    lesson.says(
-        f"{start:.0f} of the 60 at the start, and {later:.0f} at $C = 1$", "the picture stops changing"
-    )
-    assert lesson.numbers(2, C=1000) == lesson.numbers(2, C=1e4)
+    start, later = lesson.numbers("C")[0], lesson.numbers("C", C=1)[0]
+    lesson.quotes(f"{start:.0f}", 60, f"{later:.0f}", 1)
+    assert lesson.numbers("C", C=1000) == lesson.numbers("C", C=1e4)
     for seed in range(6):
         X, y = lesson.v.blobs.sample(60, seed)
         small, large = (SVM(C, "linear").fit(X, y) for C in (0.02, 1))
@@ -87,17 +88,17 @@ def test_gamma_c_and_costs(seed):
 
 
 def test_the_starting_frame_has_memorized_its_sample(lesson):
-    lesson.says("every training example is classified correctly")
-    assert lesson.explorers[3]._start["n"] == 80
-    assert lesson.numbers(3)[0] == 0
+    assert lesson.start("gamma")["n"] == 80
+    assert lesson.numbers("gamma")[0] == 0
 
 
 def test_the_biopsies(lesson):
+    """Few are support vectors, and a flat boundary does well. Unscaled, the areas swamp the rest."""
     v = lesson.v
-    lesson.says(f"on {len(v.X)} tumour biopsies", "more than nine in ten", f"has {v.X.shape[1]} measurements")
+    lesson.quotes(len(v.X), "9/10")
+    lesson.quotes(v.X.shape[1])
     assert len(v.svm.support_) < len(v.X) / 10
     assert v.change < 1e-7
-    lesson.says("a flat boundary already does well", "the areas of the nuclei swamp")
     variances = v.train.X.var(axis=0)
     assert variances[["area" in name for name in v.train.feature_names]].sum() > 0.99 * variances.sum()
     for seed in range(5):
@@ -105,9 +106,3 @@ def test_the_biopsies(lesson):
         models = dtml.prepared(SVM(1, "linear"), train), dtml.prepared(SVM(), train), SVM()
         flat, curved, raw = (1 - model.fit(train.X, train.y).score(test.X, test.y) for model in models)
         assert abs(flat - curved) < raw - curved
-
-
-def test_what_it_says_of_the_source(lesson):
-    for name in ("solve_dual", "limits_on_b", "solve_primal"):
-        lesson.says(name)
-        assert callable(getattr(dtml.learners.kernel.svm, name))

@@ -10,14 +10,13 @@ from dtml import RandomForestClassifier
 
 
 def test_the_vote(lesson):
-    lesson.says(
-        f"once in {round(1 / dtml.vote_error(101, 0.3), -4):,.0f}", f"= {dtml.vote_error(3, 0.3):.3f}$"
-    )
-    _, stuck, hard = lesson.numbers(0, m=501)
-    lesson.says(f"stuck at about {stuck:.2f}, one question in seven")
+    lesson.quotes(f"{round(1 / dtml.vote_error(101, 0.3), -4):.0f}")
+    lesson.quotes(f"{dtml.vote_error(3, 0.3):.3f}")
+    _, stuck, hard = lesson.numbers("rho", m=501)
+    lesson.quotes(f"{stuck:.2f}", "1/7")
     assert (round(1 / stuck), stuck) == (7, pytest.approx(hard / 100, abs=0.002))
-    lesson.says(f"members err on about {lesson.numbers(0, m=501, p=0.4, rho=0.01)[1]:.2f}")
-    assert lesson.numbers(0, p=0.6)[1] > 0.6
+    lesson.quotes(f"{lesson.numbers('rho', m=501, p=0.4, rho=0.01)[1]:.2f}")
+    assert lesson.numbers("rho", p=0.6)[1] > 0.6
 
 
 @pytest.mark.parametrize(("p", "rho"), [(0.3, 0.2), (0.6, 0.01)])
@@ -25,7 +24,7 @@ def test_the_voters_have_the_stated_correlation(lesson, p, rho):
     weights, q = lesson.v.chances(p, rho), lesson.v.q
     assert (weights @ q, weights @ (q - p) ** 2 / (p * (1 - p))) == pytest.approx((p, rho), abs=1e-3)
     exact = betabinom.sf(50, 101, p * (1 / rho - 1), (1 - p) * (1 / rho - 1))
-    assert lesson.numbers(0, p=p, rho=rho)[1] == pytest.approx(exact, abs=1e-3)
+    assert lesson.numbers("rho", p=p, rho=rho)[1] == pytest.approx(exact, abs=1e-3)
 
 
 def test_bagging_by_hand(lesson):
@@ -33,8 +32,8 @@ def test_bagging_by_hand(lesson):
 
 
 def test_more_trees_level_off_and_answer_to_costs(lesson):
-    moons, (_, true, bayes) = lesson.v.moons, lesson.numbers(1)
-    lesson.says("Between 0.14 and 0.15", f"Bayes risk of {bayes:.2f}")
+    moons, (_, true, bayes) = lesson.v.moons, lesson.numbers("n_trees")
+    lesson.quotes(0.14, 0.15, f"{bayes:.2f}")
     assert 0.14 < true < 0.15
     for seed in range(3):
         forests = [RandomForestClassifier(m).fit(*moons.sample(200, seed)) for m in (1, 50, 100)]
@@ -48,7 +47,7 @@ def test_more_trees_level_off_and_answer_to_costs(lesson):
 
 
 def test_deep_forests_overfit(lesson):
-    lesson.says("Depth 2 or 3 is usually best")
+    lesson.quotes(2, 3, under="max_depth")
     blobs, best = dtml.gallery("blobs"), []
     for seed in range(5):
         sample = blobs.sample(200, seed)
@@ -61,10 +60,10 @@ def test_deep_forests_overfit(lesson):
 
 
 def test_the_digits(lesson):
+    """More features make better but more alike trees, so a middle number wins. Out-of-bag risk errs high."""
     v = lesson.v
-    lesson.says(
-        f"about {(v.forests[8].bags_ == 0).mean():.0%} of the trees", "at 4 or at", "about one in twenty"
-    )
+    lesson.quotes(f"{(v.forests[8].bags_ == 0).mean():.0%}")
+    lesson.quotes(4, 8, "1/20")
     together = {k: v.by_size[k]["held-out risk of the forest"][-1] for k in v.forests}
     assert together[8] == pytest.approx(1 - v.forests[8].score(v.test.X, v.test.y))
     assert min(together, key=together.get) in (4, 8)
@@ -83,7 +82,7 @@ def test_the_digits(lesson):
 
 
 def test_the_variants(lesson):
-    lesson.says("smoother and a little better", "Rotation does best")
+    """Each variant is a little better than the one before it."""
     slanted = lesson.v.slanted
     samples = [slanted.sample(100, seed) for seed in range(5, 10)]
     again = [np.mean([slanted.risk(h.fit(*s)) for s in samples]) for h in lesson.v.learners.values()]

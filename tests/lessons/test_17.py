@@ -7,10 +7,9 @@ from tests.paths import along
 
 def test_feeble_stumps_make_a_good_vote(lesson):
     v = lesson.v
-    first, last = lesson.numbers(0, m=1), lesson.numbers(0)
-    lesson.says(
-        f"wrong on {first[0]:.0%} of new", f"the vote is down to {last[1]:.0%}", "over a third of the"
-    )
+    first, last = lesson.numbers("m", m=1), lesson.numbers("m")
+    lesson.quotes(f"{first[0]:.0%}")
+    lesson.quotes(f"{last[1]:.0%}", "1/3")
     X = v.rings.nodes[0]
     scores = [v.committee.after(m).decision_function(X) for m in range(21)]
     said = np.where(np.diff(scores, axis=0) > 0, "B", "A")
@@ -25,22 +24,16 @@ def test_feeble_stumps_make_a_good_vote(lesson):
 def test_the_hand_written_loops_agree_with_dtml(lesson):
     v = lesson.v
     assert v.tiny.alphas_[-1] == pytest.approx(v.alpha)
-    lesson.says("a round may add a mistake")
     truth = np.array([1, 1, -1, -1, -1, -1, 1, 1, 1])
     assert [np.sum(said != truth) for said in v.tiny.staged_predict(v.x[:, None])] == [2, 3, 0]
     assert v.f == pytest.approx(v.model.predict(v.curve.sample(200)[0]))
 
 
 def test_the_margins_on_show(lesson):
-    v, early, late = lesson.v, lesson.numbers(1, rounds=20), lesson.numbers(1)
-    lesson.says(
-        "By round 20 the committee on the rings has every example right",
-        f"the least margin is {early[1]}",
-        f"the least margin grows to {late[1]}",
-        f"*falls*, from {early[2]} to {late[2]}",
-        f"The true risk stays at {late[3]}",
-    )
-    assert lesson.numbers(1, rounds=5)[0] > early[0] == late[0] == 0
+    v, early, late = lesson.v, lesson.numbers("rounds", rounds=20), lesson.numbers("rounds")
+    lesson.quotes(early[1])
+    lesson.quotes(late[1], early[2], late[2], late[3])
+    assert lesson.numbers("rounds", rounds=5)[0] > early[0] == late[0] == 0
     assert {round(risk, 2) for risk in v.true_risks[v.stages.index(20) :]} == {late[3]}
     counts = np.array([np.histogram(row, np.linspace(-0.3, 0.6, 37))[0] for row in v.scaled])
     assert (counts.sum(axis=1) == 150).all()  # no example is off the picture
@@ -62,9 +55,9 @@ def test_the_least_margin_grows_after_the_last_mistake_and_the_mean_falls(lesson
 
 
 def test_flipped_labels(lesson):
+    """On clean labels the held-out risk falls and stays down. With some flipped, it turns and climbs."""
     v = lesson.v
-    lesson.says("falls and stays down", "it turns and climbs")
-    lesson.says(f"holds {lesson.numbers(2, rounds=10)[1]:.0f}% of the weight")
+    lesson.quotes(f"{lesson.numbers('flips', rounds=10)[1]:.0f}%")
     clean, noisy = (v.runs[flips][2]["held-out risk"] for flips in (0, 15))
     assert clean[-1] < min(clean) + 0.01
     assert noisy[-1] > min(noisy) + 0.05
@@ -79,7 +72,7 @@ def test_flipped_labels(lesson):
 
 def test_stumps_on_what_is_left_over(lesson):
     v, ends = lesson.v, np.array([[0.0], [1.0]])
-    lesson.says("may point the opposite way", "About one in ten")
+    lesson.quotes("1/10", under="loss")
     falls = np.diff([np.diff(v.boosted["squared"].after(m).predict(ends))[0] for m in range(12)]) < 0
     assert falls[:3].all()
     assert not falls[10]
@@ -92,7 +85,6 @@ def test_stumps_on_what_is_left_over(lesson):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_quantile_stays_too_high_in_the_trough(lesson, seed):
-    lesson.says("too high in the trough")
     v, trough = lesson.v, np.array([[0.75]])
     above = {}
     for name in ("squared", "pinball 0.9"):
@@ -103,12 +95,11 @@ def test_the_quantile_stays_too_high_in_the_trough(lesson, seed):
 
 def test_the_rates_on_show(lesson):
     v = lesson.v
-    full, short = (lesson.numbers(4, cost=5, **moved)[2] for moved in ({}, {"rate": 0.1, "rounds": 100}))
-    lesson.says(
-        f"within ten rounds, at {min(v.held_out[1, 2]):.2f}",
-        "get down to about 0.4",
-        f"the risk is {short} against {full}",
+    full, short = (
+        lesson.numbers("depth", cost=5, **moved)[2] for moved in ({}, {"rate": 0.1, "rounds": 100})
     )
+    lesson.quotes(10, f"{min(v.held_out[1, 2]):.2f}", 0.4)
+    lesson.quotes(short, full)
     assert v.lengths[np.argmin(v.held_out[1, 2])] <= 10
     assert v.held_out[1, 2][-1] > 1  # off the chart
     assert [round(min(v.held_out[rate, 2]), 1) for rate in (0.1, 0.3)] == [0.4, 0.4]
@@ -117,7 +108,6 @@ def test_the_rates_on_show(lesson):
 @pytest.mark.parametrize("seed", range(4))
 def test_short_steps_give_better_probabilities(lesson, seed):
     v = lesson.v
-    lesson.says("Every rate overfits in the end", "The error rates hardly differ", "most $q$ close to 0 or 1")
     models = [dtml.GradientBoostingClassifier(200, rate).fit(*v.xor.sample(200, seed)) for rate in v.rates]
     losses = np.array(
         [[v.logistic_loss(p) for p in along(model, "n_rounds", v.lengths, v.X_new)] for model in models]
@@ -139,7 +129,6 @@ def test_short_steps_give_better_probabilities(lesson, seed):
 
 def test_stumps_cannot_learn_xor(lesson):
     v = lesson.v
-    lesson.says("No. Each stump looks at one feature")
     assert min(min(v.held_out[rate, 1]) for rate in v.rates) > np.log(2) - 0.01
     for seed in (1, 2):
         sample = v.xor.sample(200, seed)
@@ -149,7 +138,8 @@ def test_stumps_cannot_learn_xor(lesson):
 
 
 def test_spam(lesson):
-    lesson.says("about one e-mail in five", "beat a fully grown tree")
+    """One stump is feeble, and the boosted ones beat a fully grown tree."""
+    lesson.quotes("1/5")
     known, unseen = dtml.split(dtml.load("spambase"), random_state=1)
     again = [dtml.clone(model).fit(known.X, known.y) for model in list(lesson.v.learners.values())[:3]]
     for models, rows in [(lesson.v.learners.values(), lesson.v.unseen), (again, unseen)]:

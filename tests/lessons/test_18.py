@@ -8,8 +8,8 @@ STOPS = [10, 25, 50, 75, 100, 150, 200, 300, 400, 500]
 
 def test_three_units_make_a_fence(lesson):
     rings = lesson.v.rings
-    lesson.says(f"from {lesson.numbers(0)[0]:.2f} to {lesson.numbers(0, hidden=2)[0]:.2f}", "a little better")
-    assert lesson.numbers(0, hidden=8)[0] < lesson.numbers(0)[0]
+    lesson.quotes(f"{lesson.numbers('unit')[0]:.2f}", f"{lesson.numbers('unit', hidden=2)[0]:.2f}")
+    assert lesson.numbers("unit", hidden=8)[0] < lesson.numbers("unit")[0]
     for seed in (1, 2, 3):
         sample = rings.sample(300, seed)
         two, three = (rings.risk(dtml.MLPClassifier(m, 0.1, random_state=seed).fit(*sample)) for m in (2, 3))
@@ -33,7 +33,6 @@ def test_the_hand_written_gradients_are_right_for_every_parameter(lesson):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_adam_needs_fewer_epochs(lesson, seed):
-    lesson.says("needs fewer epochs")
     v, rng = lesson.v, np.random.default_rng(seed)
     X, y = v.corners, v.exactly_one
     parameters = [rng.normal(size=(2, 8)), rng.normal(size=8), rng.normal(size=8), 0.0]
@@ -43,8 +42,7 @@ def test_adam_needs_fewer_epochs(lesson, seed):
 
 
 def test_the_curves_count_epochs_as_after_does(lesson):
-    lesson.caption(2)
-    epochs, values = lesson.explorers[2]._canvas.axes[0].collections[0].get_segments()[0].T
+    epochs, values = lesson.explorer("rate").figure.axes[0].collections[0].get_segments()[0].T
     network = lesson.v.train(start=0)
     assert epochs[-1] == network.epochs
     assert values == pytest.approx([network.after(int(epoch)).history_[-1] for epoch in epochs])
@@ -52,11 +50,9 @@ def test_the_curves_count_epochs_as_after_does(lesson):
 
 def test_the_features_of_a_good_start_and_of_a_bad_one(lesson):
     v = lesson.v
-    lesson.says(
-        "folded onto the same corner", "wrong on a quarter", "top left corner holds a cluster of each"
-    )
-    assert lesson.numbers(1) == [0, 0.01]
-    assert lesson.numbers(1, start=0)[1] == 0.25
+    lesson.quotes("1/4")
+    assert lesson.numbers("epoch") == [0, 0.01]
+    assert lesson.numbers("epoch", start=0)[1] == 0.25
     centres = np.array([[-1, 1], [1, -1], [1, 1], [-1, -1]])  # B, B, A, A
     good, bad = (np.sign(v.train(start=start).activations(centres)[0]).tolist() for start in (2, 0))
     assert good[0] == good[1] not in good[2:]
@@ -65,11 +61,12 @@ def test_the_features_of_a_good_start_and_of_a_bad_one(lesson):
 
 
 def test_width_and_the_learning_rate(lesson):
+    """Narrow networks mostly get stuck, and wide ones all arrive. A rate can be too small or too large."""
     v = lesson.v
-    lesson.says("most starts get stuck", "all of them arrive", f"\\ln 2 = {np.log(2):.2f}")
-    assert lesson.numbers(2)[1:] == [2, 8, 8, 8]
-    lesson.says("With three or four, about half arrive")
-    assert all(3 <= lesson.numbers(2, hidden=m)[1] <= 5 for m in (3, 4))
+    lesson.quotes(f"{np.log(2):.2f}")
+    assert lesson.numbers("rate")[1:] == [2, 8, 8, 8]
+    lesson.quotes(3, 4, "1/2")
+    assert all(3 <= lesson.numbers("rate", hidden=m)[1] <= 5 for m in (3, 4))
     for seed in (1, 2):
         fits = [[dtml.clone(v.train(m), random_state=s) for s in range(8, 20)] for m in (2, 8)]
         ends = np.array([[fit.fit(*v.xor.sample(100, seed)).history_[-1] for fit in row] for row in fits])
@@ -83,7 +80,9 @@ def test_width_and_the_learning_rate(lesson):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_early_stopping_and_weight_decay(lesson, seed):
-    lesson.says("between 50 and 200 epochs", "makes 65 parameters", "still falling after 500")
+    lesson.quotes(50, 200)
+    lesson.quotes(65)
+    lesson.quotes(500)
     moons = dtml.gallery("moons")
     X, y = moons.sample(100, seed)
     loose, decayed, stiff = (dtml.MLPClassifier(16, 0.1, lam, 500).fit(X, y) for lam in (0.001, 0.1, 1))
@@ -100,9 +99,9 @@ def test_early_stopping_and_weight_decay(lesson, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_digits(lesson, seed):
-    lesson.says(
-        "from one to three digits in a hundred", "not clearly ahead", "at least as well", "1,797 digits"
-    )
+    """The network is not clearly ahead of the linear model, and k-NN does at least as well."""
+    lesson.quotes("3/100")
+    lesson.quotes(1797)
     assert lesson.v.digits.X.shape == (1797, 64)
     known, unseen = dtml.split(lesson.v.digits, random_state=seed)
     linear, network, neighbours = (

@@ -15,7 +15,7 @@ def risks(lesson, name, noise=0.3, inputs="even", count=20):
 
 def test_the_cubic_by_hand(lesson):
     v = lesson.v
-    lesson.says(f"\\sigma^2 = {v.wave.bayes_risk():.2f}", "$1 + dM$ weights")
+    lesson.quotes(f"{v.wave.bayes_risk():.2f}")
     assert v.w == pytest.approx([v.cubic.intercept_, *v.cubic.coef_])
 
 
@@ -33,7 +33,8 @@ def test_the_printed_weight_of_degree_nine_is_far_from_rounding_error(lesson):
 
 
 def test_the_valley(lesson):
-    lesson.says("falls all the way, and chooses 9", "down to about $M = 3$", "reaches zero at $M = n - 1$")
+    """Training risk falls all the way to zero. Test risk follows the true risk down to the cubic, and up."""
+    lesson.quotes(9, 3, under="noise")
     training, test, true = (risks(lesson, name) for name in ("training", "test", "true"))
     assert (np.diff(training) <= 1e-12).all()
     assert training[:, 9].max() < 1e-12
@@ -44,15 +45,13 @@ def test_the_valley(lesson):
 
 def test_the_first_sample_is_a_noisy_one(lesson):
     v = lesson.v
-    lesson.says("At $M = 3$ the training risk is even the higher one", "noisier than most")
-    training, _, true = lesson.numbers(0, M=3)
+    training, _, true = lesson.numbers("noise", M=3)
     assert training > true
     assert np.mean((v.y - v.wave.mean(v.X)) ** 2) > 2 * 0.09
 
 
 def test_who_is_wrong_in_the_same_way(lesson):
     v, x = lesson.v, np.linspace(0, 1, 101)[:, None]
-    lesson.says("wrong in the same way each time", "in a new way each time, most of all near the ends")
     samples = [v.measure(10, seed) for seed in range(30)]
     line, ninth = dtml.bias_variance_curve(v.polynomial(1), v.wave, samples, "degree", [1, 9], at=x)
     assert line.squared_bias > 5 * line.variance
@@ -61,9 +60,7 @@ def test_who_is_wrong_in_the_same_way(lesson):
 
 
 def test_little_noise_and_random_inputs(lesson):
-    lesson.says(
-        "hugs the sine, and beats the cubic", "on most samples the true risk of degree 9 is above 1,000"
-    )
+    lesson.quotes(9, 1000)
     quiet = risks(lesson, "true", noise=0.01, count=10)
     assert (quiet[:, 9] < quiet[:, 3]).all()
     assert np.mean(risks(lesson, "true", inputs="random", count=40)[:, 9] > 1000) > 0.5
@@ -72,7 +69,7 @@ def test_little_noise_and_random_inputs(lesson):
 @pytest.mark.parametrize(("M", "n"), [(3, 10), (9, 10), (9, 50)])
 def test_the_optimism(lesson, M, n):
     v = lesson.v
-    lesson.says("2 \\sigma^2\\, \\frac{p}{n}", "within about 0.01")
+    lesson.quotes(0.01)
     X = v.measure(n)[0]
     truth = v.wave.mean(X)
     # These 2n noises have exactly mean 0 and covariance σ²I, so their average is the expectation.
@@ -85,14 +82,14 @@ def test_the_optimism(lesson, M, n):
 
 def test_the_learning_curves(lesson):
     v = lesson.v
-    lesson.says("At 15 the cubic wins. At 500 degree 9 wins", "At about 0.29, three times the Bayes risk")
+    lesson.quotes(15, 500, 9)
+    lesson.quotes(0.29, 3, under="n M")
     training, true = v.learning[9]
     assert (np.diff(training) > 0).all()
     assert (np.diff(true) < 0).all()
     assert true[v.sizes.index(15)] < true[0] / 3
     assert [training[-1], true[-1]] == pytest.approx([0.09, 0.09], abs=0.004)
     assert v.learning[1][:, -1] == pytest.approx([0.29, 0.29], abs=0.006)
-    lesson.says("the training risk is even the higher one")
     assert v.learning[1][0, 0] > v.learning[1][1, 0]
     for n, winner in {15: 3, 500: 9}.items():
         others = [v.measure(n, seed) for seed in range(100, 115)]
@@ -103,14 +100,15 @@ def test_the_learning_curves(lesson):
 
 def test_the_stand_in_for_the_best_line(lesson):
     v, exact = lesson.v, 1 / 2 - 3 / np.pi**2
-    lesson.says(f"3/\\pi^2 = {exact:.3f}", f"{dtml.evaluation.decomposition.LARGE:,} examples")
+    lesson.quotes(f"{exact:.3f}", dtml.evaluation.decomposition.LARGE)
     parts = dtml.approximation_estimation(v.polynomial(1), v.wave, v.samples[:2])
     assert parts.approximation == pytest.approx(exact, abs=2e-4)
 
 
 def test_the_valley_on_house_prices(lesson):
+    """The bottom is near degree 3, but for a shuffle that holds out the three largest houses together."""
     v = lesson.v
-    lesson.says("near degree 3")
+    lesson.quotes(3, 2000)
     others = [
         dtml.validation_curve(v.curved, v.houses, "degree", range(7), random_state=s) for s in range(4, 10)
     ]
@@ -127,8 +125,9 @@ def test_the_valley_on_house_prices(lesson):
 
 @seeds
 def test_house_prices(lesson, seed):
+    """At depth 2 more data gain little, and depth gains much. At depth 6 the gap is wide, and data help."""
     v = lesson.v
-    lesson.says("gain her very little", "about 6 thousand dollars", "still falling at its end")
+    lesson.quotes(6, under="depth")
     two, six = (
         dtml.learning_curve(dtml.TreeRegressor(depth), v.houses, [500, 1000, 1900], 3, random_state=seed)
         for depth in (2, 6)
@@ -138,4 +137,4 @@ def test_house_prices(lesson, seed):
     assert before - deeper == pytest.approx(6, abs=3)
     assert last < min(deeper, later)
     assert six.held_out[0] - six.training[0] > 2 * (two.held_out[0] - two.training[0])
-    assert round(lesson.numbers(2)[1] - lesson.numbers(2, depth=6)[1]) == 6
+    assert round(lesson.numbers("depth")[1] - lesson.numbers("depth", depth=6)[1]) == 6

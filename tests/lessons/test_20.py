@@ -11,15 +11,12 @@ def test_a_penalty_rescues_the_polynomial(lesson):
     v, true = lesson.v, np.array(lesson.v.risks["true risk"])
     wild = v.sine.risk(lambda X: v.wild.predict(v.powers(X)))
     cubic = v.sine.risk(dtml.Pipeline([dtml.PolynomialFeatures(3), dtml.LinearRegression()]).fit(v.X, v.y))
-    lesson.says(f"It is {true.min():.2f}, down from {wild:,.0f}, and close to the {cubic:.2f} of a cubic")
-    lesson.says(
-        "above 1,000", f"Bayes risk is {v.sine.bayes_risk():.2f}", "$10^{-6}$ to 0.1 stays below 0.25"
-    )
+    lesson.quotes(f"{true.min():.2f}", f"{wild:.0f}", f"{cubic:.2f}", "1/1000000", 0.1, 0.25)
+    lesson.quotes(1000, f"{v.sine.bayes_risk():.2f}")
     assert true[(v.prices > 0.99e-6) & (v.prices < 0.101)].max() < 0.25
     fit = dtml.Pipeline([dtml.PolynomialFeatures(9), dtml.Ridge(1e-5)]).fit(v.X, v.y)
-    assert lesson.numbers(0)[1] == pytest.approx(v.sine.risk(fit), abs=5e-4)
+    assert lesson.numbers("lam")[1] == pytest.approx(v.sine.risk(fit), abs=5e-4)
     assert_allclose(v.polynomial(0)(v.X[:, 0]), v.y, atol=1e-5)
-    lesson.says("training risk ends above the true one", "vary more than most")
     assert v.risks["training risk"][-1] > true[-1]
     assert np.mean([v.sine.sample(10, seed)[1].var() < v.y.var() for seed in range(50)]) > 0.8
     assert np.abs(v.y).max() < 2.5  # all ten are in the picture
@@ -41,7 +38,7 @@ def test_on_other_samples_too_and_training_risk_only_rises(lesson, seed):
 
 def test_by_hand_equals_dtml(lesson):
     v = lesson.v
-    lesson.says("least-squares weights are 2 and 1")
+    lesson.quotes(2, 1, 12)
     assert_allclose(dtml.LinearRegression().fit(v.A, v.target).coef_, v.free)
     assert_allclose(v.by_hand, dtml.Ridge(12).fit(v.A, v.target).coef_)
     assert_allclose(v.w, v.lasso.coef_)
@@ -74,10 +71,10 @@ def test_no_ripples_where_the_path_leaves_a_spike(lesson):
 
 def test_corners_make_zeros(lesson):
     v, lasso = lesson.v, dtml.Lasso(0).fit(lesson.v.A, lesson.v.target)
-    lesson.says(f"stays 0 up to $t = {lasso.coef_path(lasso.knots_)[1, 0]:.2f}$", "never vanishes")
+    lesson.quotes(f"{lasso.coef_path(lasso.knots_)[1, 0]:.2f}")
     zeros = {q: np.sum(v.shapes[q][1][1:, 1] == 0) for q in (0.5, 1, 2)}
     assert zeros[0.5] > zeros[1] == 37 > zeros[2] == 0
-    assert lesson.numbers(1, t=0.1, q=2)[1] > 0
+    assert lesson.numbers("q", t=0.1, q=2)[1] > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -102,11 +99,12 @@ def test_a_zero_is_not_a_belief_in_zero(lesson):
         return integrate.quad(lambda w: np.exp(-abs(w) / 0.3 - 5 * (w - 0.6) ** 2 / 2), low, high)[0]
 
     def estimates(**values):
-        return lesson.numbers(2, **values)[:2]
+        return lesson.numbers("z", **values)[:2]
 
     positive = mass(0, 9) / (mass(0, 9) + mass(-9, 0))
-    lesson.says(f"with probability {positive:.0%}", f"= {2 / 0.3 / (2 * 5):.2f}$")
-    assert lesson.caption(2).endswith(f"{positive:.0%}")
+    lesson.quotes(f"{positive:.0%}")
+    lesson.quotes(f"{2 / 0.3 / (2 * 5):.2f}")
+    assert lesson.caption("z").endswith(f"{positive:.0%}")
     assert estimates()[0] == estimates(z=0.65)[0] == 0 < estimates(z=0.7)[0]
     assert_allclose(estimates(prior="Gaussian"), 0.6 * 5 / (5 + 1 / 0.3**2), atol=0.006)
     assert_allclose(estimates(n=100), 0.6, atol=0.04)
@@ -115,8 +113,11 @@ def test_a_zero_is_not_a_belief_in_zero(lesson):
 
 @pytest.mark.parametrize("first", [0, 20])
 def test_sixty_houses(lesson, first):
+    """Both penalties save a third of the risk. The lasso's dozen features vary with the houses."""
     v, seeds = lesson.v, range(first, first + 20)
-    lesson.says(f"with {len(v.features)} numerical features", "a dozen or so", "about a third of the risk")
+    lesson.quotes(len(v.features))
+    lesson.quotes(12, 60)
+    lesson.quotes("1/3")
     ridge, lasso = (np.array([v.study(p, s)[1]["held-out risk"] for s in seeds]) for p in ("ridge", "lasso"))
     assert_allclose(
         np.median([ridge[:, 27], lasso[:, 37]], axis=1) / np.median(ridge[:, 0]), 2 / 3, atol=0.05
@@ -129,7 +130,6 @@ def test_sixty_houses(lesson, first):
     assert min((cars & ~garage).sum(), (garage & ~cars).sum(), (cars & garage).sum()) >= 2
     assert kept.any(axis=0).sum() >= 29
     assert kept.all(axis=0).sum() == 1 if first == 0 else kept.all(axis=0).sum() <= 2
-    lesson.says("drops a feature only if that is constant", "near the usual bottom of its held-out curve")
     assert (v.place(50), v.place(500)) == (27, 37)
     assert_allclose([np.median(ridge.argmin(axis=1)), np.median(lasso.argmin(axis=1))], [27, 37], atol=2)
     for seed in seeds:

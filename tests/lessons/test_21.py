@@ -19,7 +19,6 @@ def world(lesson, request):
 
 def test_the_crest(lesson):
     v = lesson.v
-    lesson.says("they are all too low")
     assert v.said.max() < 1
     parts = dtml.bias_variance(v.ridge(0.1), v.wave, v.samples, at=[0.25])
     assert [parts.squared_bias, parts.variance] == pytest.approx([(v.said.mean() - 1) ** 2, v.said.var()])
@@ -27,14 +26,13 @@ def test_the_crest(lesson):
 
 def test_the_terms_add_up_to_the_mean_true_risk(lesson):
     v = lesson.v
-    lesson.says("with no decomposition at all")
     risks = [v.wave.risk(v.ridge(0.1).fit(*sample)) for sample in v.samples[:10]]
     assert dtml.bias_variance(v.ridge(0.1), v.wave, v.samples[:10]).risk == pytest.approx(np.mean(risks))
 
 
 def test_the_bundles(lesson, world):
+    """A loose fit varies, most at the ends. A tight one is too flat, and even a level one still varies."""
     by_lam, x = world[1], lesson.v.x
-    lesson.says("fly off the picture", "almost on the sine", "every fit is too flat", "so it still varies")
     loose, tight, level = by_lam[1e-6], by_lam[1], by_lam[100]
     assert np.abs(loose.predictions).max() > 1.9
     assert loose.squared_bias < loose.variance / 10
@@ -42,7 +40,6 @@ def test_the_bundles(lesson, world):
     assert (tight.predictions[:, 25] - tight.predictions[:, 75]).max() < 2
     assert level.predictions.mean(axis=1) == pytest.approx([y.mean() for _, y in world[0]], abs=0.05)
     assert level.variance > 0.015
-    lesson.says("It is worst on the right", "The bias is at the crest and the trough")
     spread, miss = loose.predictions.var(axis=0), (level.predictions.mean(axis=0) - level.truth) ** 2
     assert spread[-1] > spread[0] > 3 * spread[50]
     assert [x[miss[:50].argmax()], x[50 + miss[50:].argmax()]] == pytest.approx([0.25, 0.75], abs=0.02)
@@ -50,9 +47,8 @@ def test_the_bundles(lesson, world):
 
 def test_the_best_penalty(lesson, world):
     by_lam = world[1]
-    lesson.says("between $\\lambda = 0.0001$ and 0.001", "far from equal", "give it another height")
     ours = [parts.risk for parts in lesson.v.by_lam]
-    lesson.says(f"For these laboratories it is {min(ours):.2f}, against {ours[0]:.2f} at the smallest")
+    lesson.quotes(0.0001, 0.001, f"{min(ours):.2f}", f"{ours[0]:.2f}")
     best = min(by_lam, key=lambda lam: by_lam[lam].risk)
     assert 1e-4 <= best <= 1e-3
     assert by_lam[best].risk < 0.62 * by_lam[1e-6].risk
@@ -60,15 +56,14 @@ def test_the_best_penalty(lesson, world):
 
 
 def test_more_data(lesson):
+    """The variance all but vanishes, the bias shrinks only somewhat, and the best penalty moves."""
     few, many = lesson.v.by_size[25], lesson.v.by_size[200]
-    lesson.says("The variance all but vanishes", "It does shrink somewhat", "it moves with $n$")
     assert many[0].variance < 0.005
     assert 0.5 < many[-1].squared_bias / few[-1].squared_bias < 0.9
     assert np.argmin([parts.risk for parts in many]) != np.argmin([parts.risk for parts in few])
 
 
 def test_a_few_laboratories_supply_the_left_arm(lesson, world):
-    lesson.says("a few laboratories with no example near an end supply most of it")
     fits = world[1][1e-6].predictions
     share = ((fits - fits.mean(axis=0)) ** 2).mean(axis=1)
     worst = np.argsort(share)[-5:]
@@ -77,7 +72,6 @@ def test_a_few_laboratories_supply_the_left_arm(lesson, world):
 
 
 def test_a_little_shrinking_always_helps(lesson):
-    lesson.says("(1 - c)^2 \\mu^2 + c^2 v", "*always* helps")
     for mu, v in np.random.default_rng(0).uniform(0.1, 5, (20, 2)):
         averages, c = mu + np.sqrt(v) * np.array([-1, 1]), mu**2 / (mu**2 + v)
         assert np.mean((c * averages - mu) ** 2) == pytest.approx((1 - c) ** 2 * mu**2 + c**2 * v)
@@ -85,10 +79,9 @@ def test_a_little_shrinking_always_helps(lesson):
 
 
 def test_neighbours(lesson, world):
+    """1-NN has hardly any bias, and k = n is a constant. The variance is above the textbook's σ²/k."""
     by_k = world[2]
-    lesson.says(
-        "hardly any bias", "a little above the noise", "near $k = 3$", "a constant, 0.5", "Ours is larger"
-    )
+    lesson.quotes(3, 0.5)
     assert by_k[0].squared_bias < 0.005 < 0.07 < by_k[11].squared_bias
     assert 0.09 < by_k[0].variance < 0.12
     assert np.argmin([parts.risk for parts in by_k]) + 1 == 3
@@ -99,15 +92,16 @@ def test_neighbours(lesson, world):
 
 
 def test_trees(lesson, world):
+    """Stumps average to a ramp, a full tree is 1-NN, and bagging halves its variance for very little bias."""
     samples, _, by_k, by_depth = world
-    lesson.says("a smooth ramp", "levels off at about 0.1", "*is* 1-NN", "at no depth is the variance small")
+    lesson.quotes(0.1, under="depth")
     mean = by_depth[0].predictions.mean(axis=0)
     assert np.abs(np.diff(mean)).max() < np.ptp(mean) / 5
     assert by_depth[-1].variance == pytest.approx(0.1, abs=0.01)
     assert min(parts.variance for parts in by_depth) > 0.05
     full = dtml.TreeRegressor().fit(*samples[0]).predict(by_k[0].X)
     assert full == pytest.approx(by_k[0].predictions[0])
-    lesson.says("about half of the variance, for very little bias")
+    lesson.quotes("1/2", under="depth")
     one, bagged = (
         dtml.bias_variance(learner, lesson.v.wave, samples[:40], at=lesson.v.x)
         for learner in (dtml.TreeRegressor(), dtml.RandomForestRegressor(20))
@@ -118,8 +112,8 @@ def test_trees(lesson, world):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_house_prices(lesson, seed):
+    """The stump has the most bias. The deep tree's variance costs its lead, and bagging wins it back."""
     v = lesson.v
-    lesson.says("by far the most", "which feature to cut", "throws that lead away", "most of the variance")
     order = np.random.default_rng(seed).permutation(len(v.ames))
     groups, test, terms = order[:2000].reshape(20, 100), order[2000:], []
     for learner in v.learners.values():
@@ -140,7 +134,6 @@ def test_house_prices(lesson, seed):
 
 def test_bias_is_not_approximation_error(lesson):
     v = lesson.v
-    lesson.says("one of them is almost exactly the sine")
     parts = dtml.approximation_estimation(
         v.ridge(100), v.wave, v.samples[:3], best=v.ridge(0).fit(v.x[:, None], v.truth)
     )

@@ -6,7 +6,9 @@ import dtml
 
 def test_the_three_steps_are_grid_search(lesson):
     v = lesson.v
-    lesson.says("120 rows to fit, 30 to choose and 50 to test", "the least of 42", r"\pm 0.11")
+    lesson.quotes(120, 30, 50)
+    lesson.quotes(42)
+    lesson.quotes(0.11)
     assert [len(y) for _, y in (v.train, v.validation, v.test)] == [120, 30, 50]
     assert len(v.fits) == 42
     assert round(2 * np.sqrt(0.1 * 0.9 / 30), 2) == 0.11
@@ -18,8 +20,9 @@ def test_the_three_steps_are_grid_search(lesson):
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_the_maps(lesson, seed):
+    """The folds' stars jump about, and their mean is nearer the truth. The valley of good cells slants."""
     v = lesson.v
-    lesson.says("The star jumps about", "less than the Bayes risk, 0.13", "looks more like the truth")
+    lesson.quotes(0.13)
     maps, truth = np.array(list(v.maps.values())[:5]), v.truth
     if seed:  # a large test set stands in for the slower integral
         (X, y), large = v.moons.sample(150, seed), v.moons.sample(4000, 99)
@@ -31,7 +34,6 @@ def test_the_maps(lesson, seed):
     assert len({risks.argmin() for risks in maps}) >= 3
     assert maps.min() < round(v.moons.bayes_risk(), 2) == 0.13
     assert np.abs(mean - truth).mean() < 0.8 * np.abs(maps - truth).mean()
-    lesson.says("many cells are nearly as good", "slants down to the right")
     assert (truth < truth.min() + 0.02).sum() >= 8
     assert truth.flat[mean.round(9).argmin()] < truth.min() + 0.03
     assert truth[1].argmin() >= truth[5].argmin() + 2
@@ -39,7 +41,7 @@ def test_the_maps(lesson, seed):
 
 def test_the_caption_reads_the_maps(lesson):
     v = lesson.v
-    here, true, *_ = lesson.numbers(0, C=10, gamma=3, validate_on="fold 2")
+    here, true, *_ = lesson.numbers("validate_on", C=10, gamma=3, validate_on="fold 2")
     assert here == round(v.maps["fold 2"][2, 5], 3)
     assert true == round(v.moons.risk(dtml.SVM(C=10, gamma=3).fit(*v.rest)), 3)
 
@@ -47,7 +49,6 @@ def test_the_caption_reads_the_maps(lesson):
 @pytest.mark.parametrize("seed", [2, 3, 4, 5])
 def test_the_test_set_wears_out(lesson, seed):
     v, falls = lesson.v, []
-    lesson.says("falls far below the Bayes risk", "the true risk *rises*", "wears more slowly, but it wears")
     for size in (100, 1000):
         rows = v.moons.sample(size, seed)
         rules = [v.patched(v.tinker(*rows), looks) for looks in (1, 2000)]
@@ -60,7 +61,7 @@ def test_the_test_set_wears_out(lesson, seed):
 
 
 def test_leakage(lesson):
-    lesson.says("a medical breakthrough", "a coin's score")
+    """Features chosen on all rows look like a breakthrough. Chosen within each fold, they score as a coin."""
     others = np.mean([lesson.v.study(seed) for seed in range(20, 40)], axis=0)
     for first, within in (lesson.v.mean_risks, others):
         assert first < 0.12
@@ -69,18 +70,18 @@ def test_leakage(lesson):
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_gallery(lesson, seed):
+    """Sums of one term per feature fail on xor. Each learner does well where its assumptions hold."""
     v, risks = lesson.v, lesson.v.true_risks
     if seed:
         risks = {}
         for shape, problem in v.problems.items():
             models = dtml.compare(problem.sample(300, seed), v.learners, folds=0.25).models
             risks[shape] = {name: problem.risk(model) for name, model in models.items()}
-    lesson.says("so do naive Bayes and AdaBoost on stumps", "QDA is excellent there, and poor on the spiral")
     failures = {name for name, risk in risks["xor"].items() if risk > 0.33}
     assert failures == {*v.families["linear"], "naive Bayes", "AdaBoost on stumps", "best constant"}
     assert risks["xor"]["QDA"] < v.problems["xor"].bayes_risk() + 0.015
     assert risks["spiral"]["QDA"] > 0.3
-    lesson.says("as good as anything", "only 56 rows")
+    lesson.quotes(56)
     assert (
         max(risks["blobs"]["LDA"], risks["blobs"]["logistic regression"])
         < min(risks["blobs"].values()) + 0.01
@@ -91,10 +92,12 @@ def test_the_gallery(lesson, seed):
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_spambase(lesson, seed):
+    """The leaders' intervals overlap, logistic regression is a little behind, and no split parts copies."""
     v, data = lesson.v, dtml.load("spambase")
     result = dtml.compare(data, v.learners, test_share=0.5, random_state=seed) if seed else v.spam
     risks = {name: estimate.mean for name, estimate in result.test_risks.items()}
-    lesson.says("4,601 e-mails", "57 numbers", "wrong on 39%", "5 and 8%", "mostly zero")
+    lesson.quotes(4601, 57)
+    lesson.quotes("39%", 5, "8%")
     assert not result.refusals
     assert data.X.shape == (4601, 57)
     _, row, counts = np.unique(data.X, axis=0, return_inverse=True, return_counts=True)

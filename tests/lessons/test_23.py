@@ -12,7 +12,6 @@ def test_the_small_files(lesson):
     v = lesson.v
     np.testing.assert_array_equal(v.flats.X, [[54.5, 0], [np.nan, 1], [71, 0]])
     np.testing.assert_array_equal(v.new_flats.X, [[48.5, 1], [60, np.nan]])
-    lesson.says('would give "oil" the code 0, which meant "gas"')
     assert (
         dtml.read_table(io.StringIO(v.new_text), None).X[0, 0]
         == 0
@@ -23,7 +22,6 @@ def test_the_small_files(lesson):
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_leak_fools_cross_validation(lesson, seed):
     v = lesson.v
-    lesson.says("falls to a fraction")
     reminders = np.random.default_rng(seed).poisson(np.where(v.credit.y == "bad", 5, 0.2))
     honest, leaky = (
         dtml.cross_val_risk(v.learner, (X, v.credit.y), random_state=seed).mean
@@ -34,16 +32,15 @@ def test_a_leak_fools_cross_validation(lesson, seed):
 
 def test_the_test_rows_do_not_confirm_the_winner(lesson):
     v = lesson.v
-    lesson.says(
-        "0.70 a customer", "750 training rows", "250 test rows", "Not for the runner-up", "changes sign"
-    )
+    lesson.quotes("0.70")
+    lesson.quotes(750, 250)
     assert (len(v.result.train), len(v.test)) == (750, 250)
     assert v.losses["best constant"].mean() == pytest.approx(0.7)
     leads = {rival: v.lead(v.losses[rival] - v.losses[v.result.winner]) for rival in v.rivals}
     clear = {rival for rival, (mean, half) in leads.items() if abs(mean) > half}
     assert len(clear) <= 1
     assert not clear & {v.rivals[0], "best constant"}
-    assert {np.sign(lesson.numbers(1, share=0.2, seed=seed)[-2]) for seed in range(6)} >= {-1, 1}
+    assert {np.sign(lesson.numbers("rival", share=0.2, seed=seed)[-2]) for seed in range(6)} >= {-1, 1}
 
 
 def check_cost_claims(explorer, constant_at):
@@ -62,8 +59,9 @@ def check_cost_claims(explorer, constant_at):
 
 
 def test_roughly_right_costs_are_enough(lesson):
-    lesson.says("About a tenth", "within a few hundredths", "worse than the best constant", "triples")
-    assert 8 <= check_cost_claims(lesson.explorers[2], {10: 0.7, 0.2: 0.3}) <= 12
+    lesson.quotes("1/10")
+    lesson.quotes(3, under="cost_1")
+    assert 8 <= check_cost_claims(lesson.explorer("cost_1"), {10: 0.7, 0.2: 0.3}) <= 12
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -81,7 +79,6 @@ def test_the_same_on_other_splits(lesson, seed):
 
 
 def test_the_bound_on_the_excess_risk(lesson):
-    lesson.says(r"\text{excess risk} \le (\alpha + \beta)\, \delta")
     rng = np.random.default_rng(0)
     for alpha, beta, wrong in rng.uniform(0.1, 5, (50, 3)):
         eta = rng.beta(*rng.uniform(0.5, 3, 2), 500)

@@ -11,7 +11,9 @@ def test_the_tiny_case(lesson):
     assert (v.m, v.cov) == pytest.approx((1, 1 / 3))
     assert np.ravel(v.tiny.predictive([[2]])) == pytest.approx([4, np.sqrt(8 / 3)])
     assert v.tiny.log_evidence_ == pytest.approx(np.log(v.fit * v.prior / v.posterior))
-    lesson.says("$1.28 \\times 0.3$", "stays between −1 and 1", "holds 80%", "nine times as much")
+    lesson.quotes(1.28, 0.3)
+    lesson.quotes("80%")
+    lesson.quotes(9, 0.9)
     assert stats.norm.ppf(0.9) == pytest.approx(1.28, abs=0.005)
     assert np.abs(v.phi(v.xs)).max() == pytest.approx(1)
     assert v.promise(1, 0) == pytest.approx(9 * v.promise(0, 1))
@@ -19,8 +21,9 @@ def test_the_tiny_case(lesson):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_band(lesson, seed):
+    """It fans out between examples, and never shrinks below the noise. A tiny prior is narrow and wrong."""
     v = lesson.v
-    lesson.says("fan out between them", "stops at 0.30", "narrow and wrong")
+    lesson.quotes("0.30", under="x")
     X, y = v.sine.sample(10, seed)
     x = np.sort(X[:, 0])
     gap = np.diff(x).argmax()
@@ -31,12 +34,12 @@ def test_the_band(lesson, seed):
     assert sd.max() < 0.32
     assert np.mean(np.abs(mean - v.sine.mean(v.xs)) > 1.28 * sd) > 0.5
     assert (usual.predictive(v.phi(v.xs))[1] > 0.3).all()  # noise plus doubt
-    assert lesson.numbers(0, n=1000, seed=seed)[1] == 0.3
+    assert lesson.numbers("x", n=1000, seed=seed)[1] == 0.3
 
 
 def test_the_promise(lesson):
+    """Plug-in limits are broken nearly twice as often as promised. Bayesian ones need a good prior."""
     v = lesson.v
-    lesson.says("nearly twice as often", "The Bayesian one holds", "With an unsuitable prior it need not")
     others = np.array([v.limits(*v.sine.sample(10, seed), v.X_new) for seed in range(200, 400)])
     for promised in (v.promised, others):
         assert np.mean(v.y_new > promised, axis=(0, 2)) == pytest.approx([0.185, 0.19, 0.1], abs=0.02)
@@ -50,8 +53,9 @@ def test_the_promise(lesson):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_house_prices(lesson, seed):
+    """The plug-in limit is too bold again, and the Bayesian one errs on the safe side."""
     v = lesson.v
-    lesson.says(f"100 sales and {v.ames.X.shape[1]} features", "too bold again", "errs on the safe side")
+    lesson.quotes(100, v.ames.X.shape[1])
     train, test = dtml.split(v.ames, random_state=seed)
     model = dtml.clone(v.model).fit(train.X[:100], np.log(train.y[:100]))
     plug_in = model.predictive(test.X)[0] + 1.28 * model.noise_sd_
@@ -61,14 +65,12 @@ def test_house_prices(lesson, seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_no_code_beats_minus_log_p(lesson, seed):
-    lesson.says("A good code spends $-\\log_2 p$ bits", "The average of that is the entropy")
     p, q = np.random.default_rng(seed).random(2)
     assert lesson.v.H(p) == pytest.approx(stats.entropy([p, 1 - p], base=2))
     assert lesson.v.H(p) <= -p * np.log2(q) - (1 - p) * np.log2(1 - q)
 
 
 def test_the_best_rounding_step_shrinks_like_one_over_root_n(lesson):
-    lesson.says("proportional to $1/\\sqrt n$", "a parameter costs $\\tfrac12 \\log_2 n$ bits")
     steps, sizes = np.geomspace(1e-5, 1, 20_001), np.array([10, 1000, 100_000])
     least = (np.log2(1 / steps) + 3 * sizes[:, None] * steps**2).min(axis=1)
     assert np.diff(least) == pytest.approx(np.diff(np.log2(sizes) / 2), abs=1e-4)
@@ -76,7 +78,6 @@ def test_the_best_rounding_step_shrinks_like_one_over_root_n(lesson):
 
 def test_the_two_part_length_is_bic(lesson):
     v = lesson.v
-    lesson.says("know this as BIC")
     X, y = v.sine.sample(40)
     known = stats.norm(v.sine.mean(X), 0.3).logpdf(y).sum()
     for degree in range(10):
@@ -87,8 +88,8 @@ def test_the_two_part_length_is_bic(lesson):
 
 def test_which_degree_each_principle_chooses(lesson):
     v = lesson.v
-    lesson.says("usually choose 3", "always choose 9", "falls below zero", "Both move up to 5")
-    lesson.says("usually prefers a straight line, or even a constant")
+    lesson.quotes(3, 9, 0.1, 0.09)
+    lesson.quotes(5, under="degree")
 
     def bits(n, tau, samples):
         """Shape (samples, degrees, principles)."""
@@ -101,16 +102,15 @@ def test_which_degree_each_principle_chooses(lesson):
     assert (np.mean(usual.argmin(axis=1) == [9, 3, 3], axis=0) >= [1, 0.7, 0.7]).all()
     assert (bits(1000, 0.5, 5).argmin(axis=1) == [9, 5, 5]).all()
     assert np.mean(bits(15, 50_000, 20)[:, :, 2].argmin(axis=1) <= 1) >= 0.7
-    assert lesson.numbers(1)[:3] == [9, 3, 3]
-    lesson.says("true risk is near 0.1, against a Bayes risk of 0.09")
-    cubics = [lesson.numbers(1, degree=3, seed=seed)[3] for seed in range(5)]
+    assert lesson.numbers("degree")[:3] == [9, 3, 3]
+    cubics = [lesson.numbers("degree", degree=3, seed=seed)[3] for seed in range(5)]
     assert np.median(cubics) == pytest.approx(0.1, abs=0.015)
     assert v.sine.bayes_risk() == pytest.approx(0.09)
-    assert lesson.numbers(1, n=15, tau=50_000)[2] <= 1
+    assert lesson.numbers("degree", n=15, tau=50_000)[2] <= 1
 
 
 def test_which_markers_earn_a_cut(lesson):
-    lesson.says("always some gain", "hardly ever reaches", "Usually not at 100, but it does at 1,000")
+    lesson.quotes(100, 1000)
 
     def share_cut(gap, n):
         clinic = dtml.GaussianMixtureProblem([5 - gap / 2, 5 + gap / 2], [1, 1], ["healthy", "ill"])
@@ -127,19 +127,19 @@ def test_which_markers_earn_a_cut(lesson):
     assert share_cut(0, 100) <= 0.05
     assert share_cut(0.5, 100) < 0.35
     assert share_cut(0.5, 1000) == 1
-    assert [lesson.numbers(2, gap=0.5, n=n)[-1] > 0 for n in (100, 1000)] == [False, True]
+    assert [lesson.numbers("gap", gap=0.5, n=n)[-1] > 0 for n in (100, 1000)] == [False, True]
 
 
 def test_flowers_and_xor(lesson):
-    lesson.says("three bins for each measurement", "none worth cutting")
+    lesson.quotes(3, under="gap")
     assert np.shape(dtml.Discretize().fit(lesson.v.iris.X, lesson.v.iris.y).cuts_) == (4, 2)
     for seed in range(5):
         assert np.shape(dtml.Discretize().fit(*dtml.gallery("xor").sample(500, seed)).cuts_) == (2, 0)
 
 
 def test_the_penguin_rules(lesson):
+    """The third rule alone would be wrong for nearly half of its birds. It needs the second before it."""
     v = lesson.v
-    lesson.says("wrong for nearly half of them", "the second rule took the Adelies away")
     _, second, third, _ = dtml.tree_rules(v.birds, v.penguins).splitlines()
     assert ": Adelie" in second
     assert third.startswith("else if island is Dream: Chinstrap")
@@ -148,8 +148,7 @@ def test_the_penguin_rules(lesson):
 
 def test_the_credit_rules(lesson):
     v = lesson.v
-    lesson.says("only two actions", "In the second rule, 29 bad loans at 5 outweigh 86")
-    lesson.says("about 0.6 a customer, against 0.7", "quite different rules")
+    lesson.quotes(29, 5, 86, 0.6, 0.7)
     plain, costly = (
         dtml.tree_rules(v.rules.set_params(loss=loss), v.credit).splitlines()
         for loss in (None, v.credit.loss)

@@ -15,7 +15,7 @@ def error(model, data):
 
 def test_the_opening_and_the_tiny_cases(lesson):
     v = lesson.v
-    lesson.says("1,198 stored pictures", "76,672 numbers", "99 times in 100", "extends the lectures")
+    lesson.quotes(1198, 76672, "99/100")
     assert (len(v.train), v.train.X.size, round(1 - error(v.brute, v.test), 2)) == (1198, 76672, 0.99)
     assert (v.to_box, *KDTree(leaf_size=2).fit([*v.near, *v.far]).work([v.query])) == (3, 2)
     assert v.pca.components_[0] == pytest.approx(abs(v.directions[:, -1]))
@@ -24,7 +24,8 @@ def test_the_opening_and_the_tiny_cases(lesson):
 
 @seeds
 def test_the_tree_fails_in_many_dimensions(lesson, seed):
-    lesson.says("measures about 12", "over 90% of the examples", "seven cuts deep")
+    lesson.quotes(12)
+    lesson.quotes("90%", 7)
     (flat, near), (deep, far) = lesson.v.cube(2, seed), lesson.v.cube(20, seed)
     assert flat.work(near).mean() == pytest.approx(12, abs=2)
     assert deep.work(far).mean() > 900
@@ -33,9 +34,8 @@ def test_the_tree_fails_in_many_dimensions(lesson, seed):
 
 @seeds
 def test_wrong_neighbours_have_the_right_label(lesson, seed):
-    lesson.says(
-        "half of the neighbours are wrong", "about 3% of the digits", "about 40 examples", "four fifths"
-    )
+    lesson.quotes("1/2", "3%", 40)
+    lesson.quotes("4/5")
     train, test = dtml.split(dtml.load("digits"), [2 / 3, 1 / 3], seed)
     exact, close, rough = (KNNClassifier(1, search=KDTree(e)).fit(train.X, train.y) for e in (0, 1, 2))
     plain = KNNClassifier(1).fit(train.X, train.y)
@@ -48,7 +48,6 @@ def test_wrong_neighbours_have_the_right_label(lesson, seed):
 
 @seeds
 def test_prototypes_are_near_the_boundary_or_mislabelled(lesson, seed):
-    lesson.says("tend to lie near the boundary", "nearly always kept")
     X = np.random.default_rng(seed).uniform(-1, 1, (600, 2))
     y, flipped = X[:, 0] > 0, np.arange(600) < 30
     clean, noisy = dtml.condense(X, y, random_state=seed), dtml.condense(X, y ^ flipped, random_state=seed)
@@ -71,7 +70,8 @@ def test_no_representation_lowers_the_bayes_risk(seed):
 
 
 def test_what_each_method_keeps(lesson):
-    lesson.says("It has them at 0.75", "about 1.2", "a coin toss", "Selection loses", "a little behind")
+    """Loud noise defeats PCA, and rotation defeats selection. The learned metric survives both."""
+    lesson.quotes(0.75, 1.2)
     v = lesson.v
     assert v.rings.sample(5000)[0].std(axis=0) == pytest.approx(1.2, abs=0.05)
 
@@ -85,8 +85,8 @@ def test_what_each_method_keeps(lesson):
 
 
 def test_eight_numbers_for_a_digit(lesson):
-    lesson.says("Eight single pixels say too little", "better still", "the 512 entries", "about a thousand")
-    lesson.says("about 98 digits in 100")
+    lesson.quotes(8, under="rotated")
+    lesson.quotes(512, 1000, "98/100")
     v = lesson.v
     work = v.quick.search_.work(v.metric.transform(v.test.X)).mean()
     assert v.metric.components_.size == 512
@@ -103,7 +103,6 @@ def test_eight_numbers_for_a_digit(lesson):
 
 
 def test_the_score_of_the_prior_is_eta(lesson):
-    lesson.says(r"\frac{\eta(x) - r}{r(1 - r)}")
     problem = dtml.GaussianMixtureProblem([[0], [2]], [[[1]], [[1]]], ["A", "B"], [0.7, 0.3])
     X = problem.sample(50)[0]
 
@@ -118,8 +117,7 @@ def test_the_score_of_the_prior_is_eta(lesson):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_each_filter_has_its_blind_spot(lesson, seed):
-    lesson.says("fewer than 800", "holds its own", "catches almost none", "collapses", "blinded by neither")
-    lesson.says("only the Fisher kernel calls spam", "Give somebody your number")
+    lesson.quotes(800)
     sms = lesson.v.sms
     old, new, _ = dtml.split(sms.rows(np.unique(sms.text, return_index=True)[1]), [0.15, 0.2, 0.65], seed)
     spam, errors, caught, honest = new.text[new.y == "spam"], [], [], []
@@ -135,5 +133,5 @@ def test_each_filter_has_its_blind_spot(lesson, seed):
     assert max(words[1], fisher[2]) < 0.05 < 0.25 < min(runs[1:]) < max(runs[1:]) < runs[0]
     assert honest == ["ham", "ham", "spam"]
     if not seed:
-        shown = [lesson.numbers(3, trick=trick) for trick in lesson.v.tricks]
+        shown = [lesson.numbers("trick", trick=trick) for trick in lesson.v.tricks]
         assert np.array_equal(shown, np.round(100 * np.transpose(caught)))

@@ -5,13 +5,15 @@ import pytest
 from scipy.special import entr, expit
 
 import dtml
+from tests.lessons.sweep import stops
 
 seeds = pytest.mark.parametrize("seed", range(3))
 
 
 def test_what_each_loss_asks_for(lesson):
-    lesson.says("from 0.6 to 0.98", "It stays at 1", "jumps to −1", "rise steadily", "All four change sign")
-    assert [lesson.numbers(0, eta=eta)[0] for eta in (0.6, 0.98, 0.52, 0.48)] == [1, 1, 1, -1]
+    """The hinge asks for ±1 and nothing between. Each smooth loss asks for η, through its link."""
+    lesson.quotes(0.6, 0.98)
+    assert [lesson.numbers("eta", eta=eta)[0] for eta in (0.6, 0.98, 0.52, 0.48)] == [1, 1, 1, -1]
     eta = lesson.v.etas
     links = {
         "squared": 2 * eta - 1,
@@ -24,7 +26,7 @@ def test_what_each_loss_asks_for(lesson):
 
 def test_every_fit_is_under_its_bound(lesson):
     v = lesson.v
-    lesson.says("The fits stay under the bound", "about half its height", "far above most fits")
+    lesson.quotes("1/2", under="n")
     reach = {}
     for name, phi in v.losses.items():
         regret, mistakes = v.surrogate[name], v.zero_one[name]
@@ -38,7 +40,6 @@ def test_every_fit_is_under_its_bound(lesson):
 
 
 def test_the_table_of_least_risks(lesson):
-    lesson.says(r"| least risk | $1 - \theta$ | $1 - \theta^2$ | $\sqrt{1 - \theta^2}$ | $H")
     theta = np.linspace(0, 0.98, 50)
     eta = (1 + theta) / 2
     table = [1 - theta, 1 - theta**2, np.sqrt(1 - theta**2), entr(eta) + entr(1 - eta)]
@@ -49,10 +50,8 @@ def test_the_table_of_least_risks(lesson):
 @pytest.mark.parametrize("seed", range(10, 13))
 def test_the_strict_hinge_fails(lesson, seed):
     v = lesson.v
-    lesson.says(
-        "sticks at 0.09", "between 0.2 and 0.8", r"0 up to $\theta = 0.6$", "a coin would do no better"
-    )
-    assert lesson.numbers(1)[-1] == 0.09
+    lesson.quotes(0.09, 0.2, 0.8, 0, 0.6)
+    assert lesson.numbers("n")[-1] == 0.09
     assert v.scores(v.losses["strict"], 10_000, seed).tolist() == [-1, -1, *[0] * 6, 1, 1]
     assert (v.scores(v.losses["hinge"], 10_000, seed) > 0).tolist() == (v.eta > 0.5).tolist()
     assert np.abs(2 * v.eta[2:8] - 1).sum() / 2 / 10 == pytest.approx(0.09)
@@ -66,9 +65,9 @@ def off_diagonal(y, p):
 
 @seeds
 def test_three_scorers(lesson, seed):
+    """Platt mends the SVM and AdaBoost but not naive Bayes, which isotonic makes honest, not informed."""
     v = lesson.v
-    lesson.says("About 0.73", "Platt mends the diagram", r"where $\eta$ is 0.8", "flatter than the diagonal")
-    lesson.says("the estimate is poor", "no number of rows gets it to the diagonal")
+    lesson.quotes(0.73, 0.8)
     train, (X_held, y_held), (X, y) = (
         v.stripes.sample(n, 3 * seed + i) for i, n in enumerate([300, 3000, 3000])
     )
@@ -93,7 +92,6 @@ def test_three_scorers(lesson, seed):
 
 def test_on_few_rows_platt_is_usually_safer(lesson):
     v = lesson.v
-    lesson.says("claims 0 or 1 on thin evidence", "usually safer with few rows")
     (held, test, _), eta, wins = v.said["SVM"], v.stripes.posterior(v.X_test)[:, 1], []
     for rows in np.arange(900).reshape(30, 30):
         platt, steps = (v.curve(method, held[rows], v.y_held[rows])(test) for method in ("Platt", "isotonic"))
@@ -104,8 +102,10 @@ def test_on_few_rows_platt_is_usually_safer(lesson):
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_bank(lesson, seed):
+    """The plain sigmoid overstates the danger of safe customers, and calibration cuts the cost."""
     v, p = lesson.v, lesson.v.p_bad
-    lesson.says("turns away about nine in ten", "by about a sixth", "roughly half of the best")
+    lesson.quotes("9/10", "1/6")
+    lesson.quotes("1/2", under="prior")
     if seed:
         p = {"sigmoid": expit(-dtml.out_of_fold(v.svm, v.customers, 5, "decision_function", seed))}
         p["Platt"] = dtml.out_of_fold(v.calibrated, v.customers, 5, "predict_proba", seed)[:, 0]
@@ -119,8 +119,7 @@ def test_the_bank(lesson, seed):
 
 
 def test_the_best_threshold_is_half_of_the_best_f1(lesson):
-    lesson.says("It is half of it, every time", "it falls as the positives get rarer")
-    priors = lesson.explorers[4]._declared["prior"].values
-    best, cuts = np.transpose([lesson.numbers(4, prior=prior)[:2] for prior in priors])
+    priors = stops(lesson.find("prior").controls["prior"])
+    best, cuts = np.transpose([lesson.numbers("prior", prior=prior)[:2] for prior in priors])
     assert cuts == pytest.approx(best / 2, abs=0.0101)
     assert (np.diff(cuts) > 0).all()

@@ -13,9 +13,9 @@ seeds = pytest.mark.parametrize("seed", range(3))
 
 def test_no_free_lunch(lesson):
     v = lesson.v
-    lesson.says("exactly half the time", "copying errs with 0.1", "spite is just as good")
-    assert lesson.numbers(0) == [0.5] * 3
-    assert lesson.numbers(0, repeat=0.9)[0] == lesson.numbers(0, repeat=0.1)[2] == 0.1
+    lesson.quotes("1/2", 0.1)
+    assert lesson.numbers("repeat") == [0.5] * 3
+    assert lesson.numbers("repeat", repeat=0.9)[0] == lesson.numbers("repeat", repeat=0.1)[2] == 0.1
     for table in np.random.default_rng(0).random((50, 32, 5)) < 0.5:  # any function of the seen labels
         assert np.mean(table[v.seen @ 2 ** np.arange(5)] != v.unseen) == 0.5
 
@@ -44,7 +44,8 @@ def test_the_union_bound_and_what_it_says_of_erm(seed):
 @seeds
 def test_the_bound_beside_the_truth(lesson, seed):
     v = lesson.v
-    lesson.says("about a sixth too large", "Thresholds level off", "Four times the data halves the gap")
+    lesson.quotes("1/6")
+    lesson.quotes(4, "1/2")
     small, large = (
         {name: np.quantile(gap, 0.95, axis=0) for name, gap in v.gaps(n, np.random.default_rng(seed)).items()}
         for n in (200, 800)
@@ -58,7 +59,8 @@ def test_the_bound_beside_the_truth(lesson, seed):
 
 def test_the_promise_to_the_customer(lesson):
     v = lesson.v
-    lesson.says(f"{v.wrong.shape[1]} spam filters", f"{len(v.wrong):,} e-mails", "one sample in twenty")
+    lesson.quotes(v.wrong.shape[1], len(v.wrong))
+    lesson.quotes("1/20")
     counts = np.random.default_rng(1).multinomial(1000, np.full(4601, 1 / 4601), 200)
     gaps = counts @ v.wrong.astype(float) / 1000 - v.wrong.mean(axis=0)
     assert np.mean(np.abs(gaps).max(axis=1) > v.epsilon) <= 0.05
@@ -66,9 +68,11 @@ def test_the_promise_to_the_customer(lesson):
 
 def test_shattering_by_clicks(lesson):
     def after(*points, start="triangle"):
-        return lesson.caption(2, start=start, clicked=tuple((*point, None) for point in points))
+        return lesson.caption("clicked", start=start, clicked=tuple((*point, None) for point in points))
 
-    lesson.says("14 is the most", "only 6 labellings", "at most 92 of the 1,024")
+    lesson.quotes(14)
+    lesson.quotes(6, under="clicked")
+    lesson.quotes(92, 1024)
     assert "8 of 8 labellings  ·  shattered" in after()
     assert "14 of 16" in after((8.2, 7.9))
     assert "14 of 16" in after((4.9, 4.2))
@@ -91,7 +95,6 @@ def test_sauers_lemma_on_random_classes(lesson, seed):
 @pytest.mark.parametrize("switches", [1, 2, 3, 7])
 def test_the_switching_rules_against_enumeration(lesson, switches):
     v = lesson.v
-    lesson.says("meet Sauer's bound exactly")
     rules = v.worlds[np.diff(v.worlds, axis=1, prepend=False).sum(axis=1) <= switches]
     assert len(rules) == v.growth(10, switches)
     training = (rules[:, None] != (v.noise[:, :10] > 0)).mean(axis=2)
@@ -100,14 +103,14 @@ def test_the_switching_rules_against_enumeration(lesson, switches):
 
 def test_the_vc_bound_beside_the_truth(lesson):
     v, sizes = lesson.v, [10, 30, 100, 300, 1000, 3000, 10_000]
-    lesson.says("a few hundred examples", "nearly 30,000", "For small $n$ it is above 1", "until about $2v$")
+    lesson.quotes(30_000)
     for dimension, gaps in v.largest.items():
         assert (gaps.max(axis=0) < [v.vc_bound(n, dimension, 0.5) for n in sizes]).all()
         assert v.growth(dimension, dimension) == 2**dimension == (v.growth(dimension + 1, dimension) + 1) / 2
         assert 0.4 < 2 * dimension - np.log2(v.growth(2 * dimension, dimension)) < 1
     assert v.vc_bound(200_000, 15) < 0.1  # or the crossing would be outside the picture
     assert v.vc_bound(30_000, 3) < 0.1 < v.vc_bound(27_000, 3) < 1 < v.vc_bound(100, 3)
-    assert lesson.caption(3) == "n for a gap of 0.1: 28,000 by the bound  ·  about 400 in truth"
+    assert lesson.numbers("v") == [0.1, 28_000, 400]
     assert 300 < 1000 * (np.quantile(v.largest[3][:, 4], 0.95) / 0.1) ** 2 < 700
 
 
@@ -123,7 +126,6 @@ def test_the_cover_hart_bound_on_random_distributions(seed):
 @pytest.mark.parametrize("seed", [0, 1])
 def test_one_neighbour_sinks_into_the_band(lesson, seed):
     v = lesson.v
-    lesson.says("many are above the bound", "nearer to its top")
     few, many = v.measured[0], v.measured[-1]
     if seed:
         tests = [problem.sample(2000, 50) for problem in v.problems]
@@ -144,7 +146,6 @@ def test_one_neighbour_sinks_into_the_band(lesson, seed):
 
 def test_only_a_slowly_growing_k_is_consistent(lesson):
     v = lesson.v
-    lesson.says("jumps between 0 and 1", "to a blur", r"Only with $k = \sqrt n$")
     one, root, half = (np.array(risks) - v.floor for risks in v.averages.values())
     assert 0 < root[-1] < 0.01 < 0.06 < min(one[-1], half[-1])
     assert set(v.estimates["k = 1", 3000].ravel()) == {0, 1}

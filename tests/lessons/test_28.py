@@ -19,25 +19,26 @@ def test_by_hand_equals_dtml(lesson):
 
 def test_the_prior_moves_the_precision_and_not_the_curve(lesson):
     precision = {r: r * norm.cdf(1) / (r * norm.cdf(1) + (1 - r) * norm.cdf(-1)) for r in (0.5, 0.05, 0.01)}
-    lesson.says(f"AUC of {norm.cdf(np.sqrt(2)):.2f}", f"catches {norm.cdf(1):.0%}")
-    lesson.says("is {:.0%} at $r = 0.5$, {:.0%} at the start and {:.0%} at".format(*precision.values()))
+    lesson.quotes(f"{norm.cdf(np.sqrt(2)):.2f}", f"{norm.cdf(1):.0%}")
+    lesson.quotes(*(f"{each:.0%}" for each in precision.values()), 0.5)
     for r, share in precision.items():
-        assert lesson.numbers(0, r=r) == [0.92, 84, 15.9, round(100 * share)]
+        assert lesson.numbers("t r", r=r) == [0.92, 84, 15.9, round(100 * share)]
 
 
 def test_the_walk_down_the_sample(lesson):
     v = lesson.v
     for t in np.arange(0.5, 10):
-        assert lesson.numbers(1, t=t) == [np.sum(v.scores[v.ill] > t), 3, np.sum(v.scores[~v.ill] > t), 4]
+        assert lesson.numbers("t", t=t) == [np.sum(v.scores[v.ill] > t), 3, np.sum(v.scores[~v.ill] > t), 4]
 
 
 def test_a_perfect_order_with_wrong_probabilities(lesson):
     v = lesson.v
     assert v.eta[200] == pytest.approx(0.2)
-    lesson.says(f"is told {expit(v.spoilt[7, 200] + 2):.2f}", "exactly 0", "Past 0.8")
+    lesson.quotes(f"{expit(v.spoilt[7, 200] + 2):.2f}")
+    lesson.quotes(0.8, under="wiggle")
     assert_allclose(v.rank_regret[:9], 0, atol=1e-14)
     assert (v.rank_regret[9:] > 1e-3).all()
-    assert lesson.numbers(2, wiggle=0, shift=0) == [0, 0, 0]
+    assert lesson.numbers("wiggle", wiggle=0, shift=0) == [0, 0, 0]
     for shift in np.arange(-3, 3.1, 0.5):
         for bound in v.bounds(v.spoilt + shift).values():
             assert (5 * v.rank_regret <= bound + 1e-12).all()
@@ -45,7 +46,7 @@ def test_a_perfect_order_with_wrong_probabilities(lesson):
 
 def test_the_test_with_the_smaller_area_is_cheaper(lesson):
     v, shapes = lesson.v, [(1.3, 0.5), (2.2, 2.2)]
-    lesson.says("{:.2f} for the first and {:.2f}".format(*(norm.cdf(m / np.hypot(1, s)) for m, s in shapes)))
+    lesson.quotes(*(f"{norm.cdf(m / np.hypot(1, s)):.2f}" for m, s in shapes))
 
     def exact(c, mean, sd):
         t = np.linspace(-15, 15, 6001)
@@ -56,12 +57,12 @@ def test_the_test_with_the_smaller_area_is_cheaper(lesson):
         assert (v.costs["Bayes, from both"] <= v.costs[name] + 1e-12).all()
     c = optimize.brentq(lambda c: exact(c, *shapes[0]) - exact(c, *shapes[1]), 0.2, 0.7)
     odds = c / (1 - c)
-    lesson.says(f"$c = {c:.1f}$", f"\\approx {19 * odds:.0f}$", f"\\approx {odds / (3 + odds):.2f}$")
-    _, caught, first, _, second = lesson.numbers(3)
+    lesson.quotes(f"{c:.1f}", f"{19 * odds:.0f}", f"{odds / (3 + odds):.2f}")
+    _, caught, first, _, second = lesson.numbers("beta")
     assert (caught, first) == (0, 0.15)
     assert second < 0.1
     for values in ({"beta": 16}, {"r": 0.2}):
-        *_, first, _, second = lesson.numbers(3, **values)
+        *_, first, _, second = lesson.numbers("beta", **values)
         assert first < second
 
 
@@ -70,7 +71,6 @@ def test_the_three_curves_can_be_told_apart(lesson):
 
 
 def test_the_best_intercept_under_the_exponential_loss(lesson):
-    lesson.says(r"2\sqrt{AB}")
     for A, B in np.random.default_rng(0).uniform(0.1, 10, (10, 2)):
         best = optimize.minimize_scalar(lambda b, A=A, B=B: A * np.exp(-b) + B * np.exp(b))
         assert best.fun == pytest.approx(2 * np.sqrt(A * B))
@@ -78,19 +78,20 @@ def test_the_best_intercept_under_the_exponential_loss(lesson):
 
 @pytest.mark.parametrize("first", [0, 5])
 def test_pairs_points_and_a_better_model(lesson, first):
+    """Pairs beat plain logistic regression, but balancing gains as much, and a better model gains more."""
     v = lesson.v
     fits = [v.rankers(*v.rare.sample(2000, seed)) for seed in range(first, first + 5)] if first else v.fits
     plain, verdicts, balanced, pairwise, qda = (
         np.mean([dtml.true_roc(v.rare, fit[name]).auc for fit in fits]) for name in fits[0]
     )
-    lesson.says("Pairs beat plain logistic regression, but balancing gains just as much")
     assert verdicts + 0.2 < plain < pairwise - 0.01 < qda - 0.025
     assert balanced == pytest.approx(pairwise, abs=0.003)
 
 
 def test_the_borrowers(lesson):
+    """The rankers differ far less than the groups do, and a cut chosen afterwards flatters a little."""
     v = lesson.v
-    lesson.says("differ far less than the groups do", "about 170 times", f"{v.point.risk:.2f} is a little")
+    lesson.quotes(170, f"{v.point.risk:.2f}")
     assert (np.mean(v.credit.y == "bad"), v.credit.loss("bad", "good")) == (0.3, 5)
     areas = np.array(
         [

@@ -9,25 +9,24 @@ VECTORS = dtml.label_vectors(3)
 
 
 def wants(lesson, **counts):
-    return [part.split()[-1] for part in lesson.caption(0, **counts).split("·")]
+    return [part.split()[-1] for part in lesson.caption("deer", **counts).split("·")]
 
 
 def test_the_three_judges(lesson):
-    lesson.says("no tag, the deer, and the fox *with* the deer", "All three want the deer", r"\frac{7}{15}")
+    lesson.quotes("7/15")
     assert wants(lesson) == ["000", "001", "011"]
     assert wants(lesson, deer=9) == ["001"] * 3
     assert 1 - F.conditional_risk(lesson.v.p, [0, 1, 1]) == pytest.approx(2 / 3 * 7 / 10)
 
 
 def test_hamming_can_be_never_right(lesson):
-    lesson.says("Never. No animal reaches ½", r"\frac{9}{19}")
+    lesson.quotes("9/19")
     assert wants(lesson, deer=9, nothing=0, fox=5, badger=5)[:2] == ["000", "001"]
     risks = SUBSET.conditional_risk(np.array([0, 9, 5, 0, 5, 0, 0, 0]) / 19, VECTORS)
     assert (risks[0], risks[0] - risks.min()) == pytest.approx((1, 9 / 19))
 
 
 def test_the_same_marginals_with_another_joint(lesson):
-    lesson.says("Only Hamming's. The other two now want 000")
     assert wants(lesson, nothing=5, deer=1, fox=0, fox_and_deer=3) == ["000"] * 3
     both = np.array([lesson.v.p, [0.5, 0.1, 0, 0.3, 0.1, 0, 0, 0]])[:, None]
     assert [np.allclose(*loss.conditional_risk(both, VECTORS)) for loss in LOSSES] == [True, False, False]
@@ -35,7 +34,6 @@ def test_the_same_marginals_with_another_joint(lesson):
 
 def test_the_best_order_is_that_of_the_marginals(lesson):
     v = lesson.v
-    lesson.says("The cheapest is that of the marginals")
     best = v.orders[dtml.LabelRankLoss().conditional_risk(v.p, v.orders).argmin()]
     assert np.argsort(best).tolist() == np.argsort(v.p @ VECTORS).tolist()
 
@@ -46,18 +44,17 @@ def test_the_chain_by_hand(lesson):
 
 
 def test_the_explorer_of_dependence(lesson):
-    lesson.says("Its subset risk *falls*", "jumps from no labels to all four", "lie together, and are flat")
+    lesson.quotes(4, under="dependence")
     risks, x = lesson.v.true_risks, np.linspace(-2, 2, 200)[:, None]
     assert (np.diff(risks["subset"]["relevance"]) < 0).all()
     assert np.ptp(list(risks["Hamming"].values())) < 0.004
-    assert lesson.numbers(1) == [round(risk[4], 3) for risk in risks["subset"].values()]
+    assert lesson.numbers("dependence") == [round(risk[4], 3) for risk in risks["subset"].values()]
     for dial, steps in [(0.8, [5, 2, 2, 2]), (0, [5] * 4)]:
         assert [len(set(rule(x).sum(axis=1))) for rule in lesson.v.rules(dial, SUBSET).values()] == steps
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_dependence_pays_under_subset_and_f_only(lesson, seed):
-    lesson.says("the Bayes risk falls further", "falls behind again, though by less")
     excess = {}
     for dial in (0, 1):
         problem = dtml.MultiLabelProblem(dial)
@@ -69,7 +66,7 @@ def test_dependence_pays_under_subset_and_f_only(lesson, seed):
 
 def test_greedy_depends_on_the_order_and_the_leaves_do_not(lesson):
     v = lesson.v
-    lesson.says("the same probabilities in every order", "only when the deer comes last", "three leaves")
+    lesson.quotes(3, under="walks")
     chains = [v.wood(questions, inference="greedy") for questions in v.sequences]
     for chain in chains:
         assert_allclose(chain.predict_joint(v.blur)[0], [0.2, 0.4, 0.3, 0, 0.1, 0, 0, 0], atol=1e-12)
@@ -79,7 +76,7 @@ def test_greedy_depends_on_the_order_and_the_leaves_do_not(lesson):
 
 def test_how_often_sampling_misses_the_mode(lesson):
     v = lesson.v
-    lesson.says("Ten walks miss the mode about half of the time", "A thousand almost never do, in any order")
+    lesson.quotes(10, "1/2", 1000)
     for questions in v.sequences:
         few, many = ([v.sample_walks(questions, n, seed) for seed in range(100)] for n in (10, 1000))
         assert 0.35 < np.mean([best != "001" for _, best in few]) < 0.6
@@ -91,9 +88,8 @@ def test_how_often_sampling_misses_the_mode(lesson):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_three_kinds_of_inference(lesson, seed):
-    lesson.says(
-        "200 walks comes close", "the worst of the three under every loss", "well behind binary relevance"
-    )
+    """Sampling comes close to exact inference. Greedy is always worst, even behind binary relevance."""
+    lesson.quotes(200)
     problem = lesson.v.problem
     sample = problem.sample(1000, seed)
     chain = dtml.ClassifierChain(random_state=seed).fit(*sample)
@@ -109,9 +105,8 @@ def test_three_kinds_of_inference(lesson, seed):
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_yeast(lesson, seed):
-    lesson.says("cannot tell them apart", "nearly four genes in five", "on the diagonal")
-    lesson.says("keeps up under subset loss, and trails a little under Hamming and F")
-    lesson.says("gains more than any choice")
+    """The joint pays only under subset loss. The right loss gains more than any choice of model."""
+    lesson.quotes("4/5")
     train, test = dtml.split(lesson.v.yeast, random_state=seed)
     models = [lesson.v.models[name] for name in ("relevance", "chain", "powerset")]
     models = [dtml.clone(model).fit(train.X, train.y) for model in models] if seed else models
@@ -134,7 +129,7 @@ def test_yeast(lesson, seed):
 
 def test_the_shape_of_yeast(lesson):
     v = lesson.v
-    lesson.says("103 features", "14 functional classes", "about ten genes to a class")
+    lesson.quotes(103, 14)
     assert (v.yeast.X.shape[1], v.yeast.y.shape[1]) == (103, 14)
     assert round(len(v.train) / len(v.models["powerset"].vectors_)) == 10
     assert np.ptp(v.models["ignoring x"].predict_proba(v.test.X), axis=0).max() < 1e-12

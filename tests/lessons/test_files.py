@@ -26,6 +26,7 @@ def test_stored_outputs_are_the_same_on_every_machine(path):
     for cell in nbformat.read(path, as_version=4).cells:
         outputs = cell.get("outputs", [])
         for output in outputs:
+            assert output.get("name") != "stderr", output.text
             text = output.get("text") or output.data["text/plain"]
             assert not re.search(
                 r"array\(|np\.\w+\(|0x[0-9a-f]{4}|\d\.\d{5}|-0\.0+\b|/\w+/\w+|\d ?ms\b", text

@@ -13,6 +13,7 @@ from PIL import Image
 
 from dtml import Explorer, FitWarning, choice, clicks, log_range, new_sample, slider
 from dtml.widgets.explorer import SlowDrawing
+from tests.widgets.screen import button, picture, tell
 
 
 def line(ax, slope=1.0):
@@ -48,18 +49,19 @@ def test_reset_and_set_draw_one_frame_each():
     calls = []
     explorer = Explorer(lambda ax, a=1, b=1: calls.append((a, b)), a=range(5), b=range(5))
     explorer.set(a=3, b=4)
-    explorer._box.children[0].children[-1].click()
+    button(explorer, "Reset").click()
     assert calls == [(1, 1), (3, 4), (1, 1)]
 
 
 def test_a_failed_frame_is_shown_in_place_and_the_next_value_works():
     explorer = Explorer(line, slope=slider(0, 5, 0.5))
+    shown = picture(explorer)
     explorer.controls["slope"].value = 3
     assert isinstance(explorer.error, ArithmeticError)
-    assert explorer._picture.failed
-    assert "ArithmeticError: <b>three</b>" in explorer._picture.status
+    assert shown.failed
+    assert "ArithmeticError: <b>three</b>" in shown.status
     explorer.controls["slope"].value = 2
-    assert (explorer.error, explorer._picture.failed, explorer.caption) == (None, False, "slope 2")
+    assert (explorer.error, shown.failed, explorer.caption) == (None, False, "slope 2")
     with pytest.raises(ArithmeticError):
         explorer.set(slope=3)
 
@@ -96,7 +98,7 @@ def test_a_frame_does_not_depend_on_the_one_before(mood):
 
 def test_the_fast_path_draws_what_a_full_redraw_does(monkeypatch):
     explorer = Explorer(line, slope=slider(0, 5, 0.5))
-    agg = explorer._canvas.figure.canvas
+    agg = explorer.figure.canvas
     with monkeypatch.context() as patch:
         patch.setattr(agg, "draw", lambda: pytest.fail("the background was drawn again"))
         explorer.set(slope=4)
@@ -137,7 +139,7 @@ def test_a_click_lands_where_it_was_aimed():
     control = explorer.controls["points"]
     control.brush.value = "B"
     for across in (0.25, 0.75):  # the second is in the other panel
-        explorer._picture._handle_custom_msg({"across": across, "down": 0.4}, [])
+        tell(picture(explorer), {"across": across, "down": 0.4})
     assert [label for _, _, label in control.value] == ["B"]
     image = pixels(explorer)
     red = np.argwhere((image == [255, 0, 0]).all(axis=2)).mean(axis=0)
@@ -154,7 +156,7 @@ def test_the_display_carries_the_widget_a_still_and_alt_text():
         "Picture: A straight line.",
         "A straight line.",
     )
-    live = Image.open(BytesIO(explorer._picture.frame))
+    live = Image.open(BytesIO(picture(explorer).frame))
     assert (live.format, live.width) == ("JPEG", 2 * metadata["image/png"]["width"])
     assert set(Explorer(line)._repr_mimebundle_()[0]) == {"text/plain", "image/png"}
 
@@ -225,7 +227,7 @@ def test_memory_levels_off_over_a_thousand_frames():
         used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert used[2] - used[0] < 100_000  # a line kept from each frame would be 1 MB
-    assert len(explorer._canvas.axes[0].lines) == 1
+    assert len(explorer.figure.axes[0].lines) == 1
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,13 @@ import io
 from dataclasses import replace
 from itertools import combinations
 
+import ipywidgets
 import numpy as np
 import pytest
 
 import dtml
 from dtml.course.stills import VIEW, keep_stills
+from tests.widgets.screen import tell, widgets
 from tests.widgets.uploads import send
 
 TEXT = "id,x,mark\n" + "".join(f"{i},{i % 7}.5,{1 + i % 3}\n" for i in range(30))
@@ -28,7 +30,7 @@ def test_file_target_kind_and_columns():
 def test_a_failure_is_shown_as_text_and_never_leaves_the_old_data(tmp_path):
     form = dtml.FileForm("iris")
     send(form, TEXT + "30,<b>,1\n")
-    assert "&lt;b&gt;" in form._label.value
+    assert any("&lt;b&gt;" in each.value for each in widgets(form) if isinstance(each, ipywidgets.HTML))
     with pytest.raises(ValueError, match="Line 32, column 'x'"):
         _ = form.data
     form.controls["ignore"].value = ("x",)
@@ -115,7 +117,7 @@ def test_an_old_code_page_is_chosen_for_one_file_only():
 
 def test_a_file_on_its_way_is_not_the_file_before():
     form = dtml.FileForm("iris")
-    form.controls["upload"]._handle_custom_msg({"name": "a.csv", "size": 9}, [])
+    tell(form.controls["upload"], {"name": "a.csv", "size": 9})
     with pytest.raises(ValueError, match="on its way"):
         _ = form.data
     send(form, TEXT)
@@ -159,7 +161,7 @@ def test_long_class_names_are_whole_and_apart(classes):
     labels = [f"Chronic kidney disease, with complications, stage {k}" for k in range(classes)]
     data = replace(dtml.load("iris"), y=np.repeat(labels, 150 // classes))
     explorer = dtml.explore_costs(dtml.compare(data, [dtml.LDA()]))
-    ax = explorer._canvas.axes[0]
+    ax = explorer.figure.axes[0]
     shown = " ".join(" ".join(text.get_text() for text in ax.texts).split())
     assert all(label in shown for label in labels)
     assert labels[0] in explorer.controls["cost_0"].description
@@ -172,6 +174,6 @@ def test_awkward_labels_are_drawn_as_typed():
     iris, labels = dtml.load("iris"), [r"$\or$", "_<b>", "=a"]
     data = replace(iris, y=np.repeat(labels, 50))
     explorer = dtml.explore_costs(dtml.compare(data, [dtml.LDA()]))  # as a formula, \or would raise
-    shown = {text.get_text().replace("\\$", "$").strip("\u200b") for text in explorer._canvas.axes[0].texts}
+    shown = {text.get_text().replace("\\$", "$").strip("\u200b") for text in explorer.figure.axes[0].texts}
     assert set(labels) <= shown
     assert not any("<b>" in widget.description for widget in explorer.controls.values())

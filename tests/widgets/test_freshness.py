@@ -9,6 +9,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import dtml
+from tests.widgets.screen import tell
 from tests.widgets.uploads import send
 
 OLD = "id,x,mark,sold\n" + "".join(
@@ -144,7 +145,7 @@ def test_a_cell_waits_for_an_upload_on_another_thread(book):
     form, announced = book.v["second"], threading.Event()
 
     def upload():
-        form.controls["upload"]._handle_custom_msg({"name": "late.csv", "size": 9}, [])
+        tell(form.controls["upload"], {"name": "late.csv", "size": 9})
         announced.set()
         time.sleep(0.2)
         send(form, NEW + "79,1,a,\n", "late.csv")

@@ -4,6 +4,7 @@ import pytest
 
 import dtml
 from dtml import Explorer, slider
+from tests.widgets.screen import button
 
 
 def line(ax, slope=1.0, lift=0.0):
@@ -21,9 +22,7 @@ def test_a_preset_gives_the_same_frame_from_anywhere():
     explorer, plain = lines(presets={"steep": {"slope": 3}}), lines()
     plain.set(slope=3)
     explorer.set(lift=1)
-    button = explorer._box.children[0].children[-1]
-    assert button.description == "steep"
-    button.click()
+    button(explorer, "steep").click()
     assert explorer.png() == plain.png()
     explorer.reset()
     assert explorer.caption.startswith("slope 1, lift 0")

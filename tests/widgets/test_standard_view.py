@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import re
 
 import numpy as np
@@ -15,6 +16,7 @@ from dtml import (
     gallery,
     log_range,
 )
+from tests.widgets.screen import picture
 
 LINE = dtml.GaussianMixtureProblem([0, 2], [1, 1], ["a", "b"])
 
@@ -25,7 +27,7 @@ def numbers(explorer):
 
 def curve(explorer):
     """The true or held-out risk as drawn, and its colour."""
-    drawn = [line for line in explorer._canvas.axes[1].lines if len(line.get_xdata()) > 2][1]
+    drawn = [line for line in explorer.figure.axes[1].lines if len(line.get_xdata()) > 2][1]
     return dict(zip(drawn.get_xdata(), drawn.get_ydata(), strict=True)), drawn.get_color()
 
 
@@ -64,7 +66,7 @@ def test_real_data_are_prepared_on_the_training_rows_and_judged_by_their_officia
     model = dtml.prepared(LogisticRegression(loss=credit.loss), credit).fit(train.X[:300], train.y[:300])
     estimate = dtml.held_out_risk(model, test.X, test.y)
     assert numbers(explorer)[1:] == pytest.approx([estimate.mean, estimate.low, estimate.high], abs=5.1e-3)
-    assert "truth is unknown" in explorer._canvas.axes[1].get_title()
+    assert "truth is unknown" in explorer.figure.axes[1].get_title()
 
 
 def test_only_what_the_fit_depends_on_refits(monkeypatch):
@@ -151,17 +153,17 @@ def test_what_a_slider_can_reach_is_a_status_and_not_a_failure():
 def test_a_stale_curve_is_grey_until_it_has_been_refilled():
     async def new_sample():
         explorer = explore(LogisticRegression(), on=LINE, lam=log_range(1e-2, 1e3), n=30)
-        old, caption = curve(explorer), explorer.caption
+        shown, old, caption = picture(explorer), curve(explorer), explorer.caption
         explorer.controls["seed"].click()
         assert explorer.caption != caption
         assert curve(explorer)[0].items() <= old[0].items()  # it lacks the old marker's point
         assert curve(explorer)[1] != old[1]
         while curve(explorer)[1] != old[1]:
             await asyncio.sleep(0.02)
-        refilled = explorer._picture.frame
+        refilled = shown.frame
         explorer.reset()
         explorer.set(seed=1)
-        assert explorer._picture.frame == refilled
+        assert shown.frame == refilled
 
     asyncio.run(asyncio.wait_for(new_sample(), 60))
 
@@ -176,7 +178,7 @@ def test_the_curve_passes_through_the_marker_between_its_own_points():
 def test_the_risk_axis_has_room_for_the_interval():
     explorer = explore(LogisticRegression(), on=dtml.load("spambase"), n=50, costs=True)
     explorer.set(cost_nonspam_spam=10)
-    ax = explorer._canvas.axes[1]
+    ax = explorer.figure.axes[1]
     (band,) = ax.collections
     assert band.get_paths()[0].vertices[:, 1].max() <= ax.get_ylim()[1]
 
@@ -184,14 +186,19 @@ def test_the_risk_axis_has_room_for_the_interval():
 def test_a_classifier_far_worse_than_a_constant_stays_on_the_chart():
     explorer = explore(KNNClassifier(k=1), on=LINE, k=range(1, 9), costs=True)
     explorer.set(cost_b_a=10)
-    assert 1 < numbers(explorer)[1] < explorer._canvas.axes[1].get_ylim()[1]
+    assert 1 < numbers(explorer)[1] < explorer.figure.axes[1].get_ylim()[1]
 
 
 def test_the_fits_that_are_kept_are_bounded():
-    explorer = explore(LinearRegression(), on=dtml.CurveProblem(), n=range(5, 500))
+    class Counted(LinearRegression):
+        pass
+
+    explorer = explore(Counted(), on=dtml.CurveProblem(), n=range(5, 500))
     for n in range(100, 130):
         explorer.set(n=n)
-    assert len(explorer._draw._study._fits) <= 26
+    gc.collect()
+    fits = [thing for thing in gc.get_objects() if type(thing) is Counted and "coef_" in vars(thing)]
+    assert 0 < len(fits) <= 26
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
-import nbformat
 import pytest
-from nbclient.exceptions import CellExecutionError
 
 from dtml import Explorer, plots, text_box
-from tests.lessons.sweep import sweep
+from tests.lessons.lesson import Lesson
 from tools.frames import AWKWARD_TEXT
 
 
@@ -36,12 +34,12 @@ def test_it_starts_empty_and_takes_only_strings():
     ("drawing", "complaint"),
     [
         ("ax.text(0, 0, text)", "Parse"),
-        ("ax.text(0, 0, len(text[0]))", "IndexError"),
+        ("ax.text(0, 0, len(text[0]))", "out of range"),
         ("text", "changes nothing"),
     ],
     ids=["read as a formula", "fails when empty", "dead box"],
 )
 def test_the_sweep_types_in_it(drawing, complaint):
     cell = f"import dtml\ndtml.Explorer(lambda ax, text='a': {drawing}, text=dtml.text_box())"
-    with pytest.raises(CellExecutionError, match=complaint):
-        sweep(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)]))
+    with pytest.raises((ValueError, IndexError, AssertionError), match=complaint):
+        Lesson([("code", cell)]).sweep.run()

@@ -1,0 +1,33 @@
+"""What holds for any lesson when it is run. These share their run with the lesson's own test_NN.py."""
+
+import textwrap
+
+import pytest
+
+from dtml.base.files import bundled
+from dtml.exercises.catalogue import exercises
+from dtml.exercises.exercise import Verdict
+from tools.frames import run_cell
+
+NUMBERS = sorted(path.name[:2] for path in bundled("notebooks").glob("*.ipynb"))
+pytestmark = pytest.mark.parametrize(
+    ("lesson", "number"), [(number, number) for number in NUMBERS], indirect=["lesson"], ids=NUMBERS
+)
+
+
+def test_every_control_of_every_explorer(lesson, number):
+    lesson.sweep.run()
+    assert len(lesson.sweep.starts) >= (1 if number == "00" else 2)
+
+
+def test_untouched_exercises_are_unattempted_and_each_solution_passes_in_its_own_cell(lesson, number):
+    known, seen = exercises(), []
+    for source, verdict, scope in zip(lesson.code, lesson.values, lesson.scopes, strict=True):
+        if isinstance(verdict, Verdict):
+            assert verdict.status == "unattempted"
+            call = source.splitlines()[-1]
+            seen.append(call.split('"')[1])
+            verdict = run_cell(f"{textwrap.dedent(known[seen[-1]].code)}\n{call}", dict(scope))
+            assert verdict.status == "right", verdict
+    assert seen == [name for name in known if name.startswith(number)]
+    assert len(seen) >= 3

@@ -1,0 +1,89 @@
+"""The tools that test a lesson let it be reworded and reordered, and notice when it goes wrong."""
+
+from fractions import Fraction
+
+import pytest
+
+from tests.lessons.lesson import Lesson
+from tests.lessons.prose import numbers_in
+
+
+@pytest.mark.parametrize(
+    ("number", "spellings"),
+    [
+        ("1/5", ["0.20.", "20%", "A fifth", "one e-mail in five", "1 in 5", r"$\tfrac15$", r"\frac{2}{10}"]),
+        ("1/2", ["half", "it is halved", "½", "50 in a hundred", "3. Half"]),
+        ("4601", ["4,601 e-mails", "$4{,}601$", "[lesson 06](06_erm.ipynb) has 4601"]),
+        ("2/3", ["two thirds", "2/3"]),
+        ("5/2", ["gain €2.50", "−2.5"]),
+        ("1/1000000", ["$10^{-6}$", "one in a million"]),
+    ],
+)
+def test_a_number_is_read_however_it_is_spelt(number, spellings):
+    assert [numbers_in(text) for text in spellings] == [{Fraction(number)}] * len(spellings)
+
+
+def test_a_quoted_number_may_be_reworded_but_not_changed_or_dropped():
+    for prose in ("It falls from 0.25 to 0.16.", "Now 16% are wrong, where a quarter were."):
+        Lesson([("markdown", prose)]).quotes(0.25, "0.16")
+    for prose in (
+        "From 0.25 to 0.17.",
+        "From 0.25 to 0.165.",
+        "From 10.25 to 0.16.",
+        "0.25\n\nElsewhere, 0.16",
+    ):
+        with pytest.raises(AssertionError, match="no paragraph quotes"):
+            Lesson([("markdown", prose)]).quotes(0.25, "0.16")
+    with pytest.raises(AssertionError, match="must be one number"):
+        Lesson([("markdown", "It falls.")]).quotes("It falls")
+
+
+def test_a_common_number_is_sought_under_its_explorer():
+    explorer = "import dtml\ndtml.Explorer(lambda ax, k: ax.plot([0, k]), k=range(5))"
+    lesson = Lesson([("markdown", "Two."), ("code", explorer), ("markdown", "Three.\n## Next\nFour.")])
+    lesson.quotes(3, under="k")
+    for elsewhere in (2, 4):
+        with pytest.raises(AssertionError, match="no paragraph quotes"):
+            lesson.quotes(elsewhere, under="k")
+
+
+def test_an_explorer_is_found_by_its_controls():
+    cells = [
+        ("code", "dtml.Explorer(lambda ax, k=1, n=2: f'{k} and {1000 * n:,}', k=range(5), n=range(5))"),
+        ("code", "dtml.Explorer(lambda ax, k=3: f'{k}', k=range(5))"),
+        ("code", "dtml.Explorer(lambda ax, m=0, n=4: f'{m}', m=range(5), n=range(5))"),
+    ]
+    for order in (cells, cells[::-1]):
+        lesson = Lesson([("code", "import dtml"), *order])
+        assert lesson.numbers("k") == [3]
+        assert lesson.numbers("k n", k=4) == [4, 2000]
+        assert lesson.numbers("n k") == [1, 2000]
+        assert lesson.start("m") == {"m": 0, "n": 4}
+        for controls, count in {"n": 2, "depth": 0}.items():
+            with pytest.raises(LookupError, match=f"{count} explorers have the controls '{controls}'.* k;"):
+                lesson.explorer(controls)
+
+
+@pytest.mark.parametrize(
+    ("height", "later", "complaint"),
+    [
+        ("1 / (4 - k)", "pass", "division by zero"),
+        ("k / (k in (0, 2, 4))", "pass", "division by zero"),
+        ("np.log(k)", "pass", "a stray warning"),
+        ("k", "np.log(0)", "a stray warning"),
+        ("k or logging.getLogger('matplotlib').warning('no font') or 0", "pass", "a stray warning"),
+        ("1", "pass", "k changes nothing"),
+        ("k * shared[0]", "shared[0] = 0.5", "a later cell changed"),
+        ("k + bool(ax.set_title('wide ' * 20 * k))", "pass", "is clipped"),
+        ("k", "dtml.Explorer(lambda ax, t=0.3: ax.plot([0, t, 1]), t=dtml.slider(0, 1, 0.25))", "two stops"),
+    ],
+    ids=["an end", "in between", "warning", "cell's warning", "log", "dead", "later cell", "label", "start"],
+)
+def test_a_planted_fault_turns_the_sweep_red(height, later, complaint):
+    cell = (
+        "import dtml, logging, numpy as np\nshared = [1]\n"
+        f"def draw(ax, k=2):\n    ax.plot([0, {height}]); ax.set_ylim(0, 4)\n    return f'k = {{k}}'\n"
+        "dtml.Explorer(draw, k=range(5))"
+    )
+    with pytest.raises((ZeroDivisionError, AssertionError), match=complaint):
+        Lesson([("code", cell), ("code", later)]).sweep.run()

@@ -1,0 +1,32 @@
+"""What Jupyter is given to show, reached as Jupyter reaches it."""
+
+import ipywidgets
+
+from dtml.course.stills import VIEW
+from dtml.widgets.picture import Picture
+
+
+def widgets(shown):
+    """Every widget in the display of an explorer or a form."""
+    model = shown._repr_mimebundle_()[0][VIEW]["model_id"]
+    found = [ipywidgets.widget_serialization["from_json"](f"IPY_MODEL_{model}", None)]
+    for widget in found:
+        found += widget.children if isinstance(widget, ipywidgets.Box) else ()
+    return found
+
+
+def picture(explorer):
+    (found,) = (widget for widget in widgets(explorer) if isinstance(widget, Picture))
+    return found
+
+
+def button(shown, name):
+    (found,) = (w for w in widgets(shown) if isinstance(w, ipywidgets.Button) and w.description == name)
+    return found
+
+
+def tell(widget, content, buffers=()):
+    """Deliver a message from the widget's JavaScript."""
+    widget.comm.handle_msg(
+        {"content": {"data": {"method": "custom", "content": content}}, "buffers": buffers}
+    )
