@@ -90,7 +90,7 @@ def main(words: "list[str]") -> int:
     commands = {
         "lab": ["-m", "dtml", "lab", "my-lessons"],
         "present": ["-m", "dtml", "present"],
-        "test": ["-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup"],
+        "test": ["-m", "pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=loadgroup"],
         "refresh": ["tools/refresh.py"],
         "bench": ["-m", "benchmarks"],
         "site": ["-m", "dtml", "site"],

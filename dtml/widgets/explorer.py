@@ -138,6 +138,11 @@ class Explorer:
         """The matplotlib Figure of the current frame, to read from. The next frame may replace it."""
         return self._open_canvas().figure
 
+    @property
+    def busy(self) -> bool:
+        """Whether the frame on show still lacks its slow parts, such as a risk curve."""
+        return bool(self._picture.busy)
+
     def png(self) -> bytes:
         """The current frame, finished, with its line of numbers."""
         return self._file("png")

@@ -12,6 +12,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::dtml.FitWarning")
 COSTS = dtml.LossMatrix([[0, 1], [6, 0]], outcomes=["A", "B"])
 UPPER = dtml.PinballLoss(0.9)
 BLOBS, LINE = dtml.gallery("blobs"), dtml.CurveProblem(lambda x: 2 * x)
+# Which loss a true risk takes is the question here, and a few hundred of its points answer that.
+POINTS, MASS = (each[::61] for each in BLOBS.nodes)
+BLOBS.nodes = POINTS, MASS / MASS.sum()
 
 
 def scaled(learner):

@@ -16,7 +16,8 @@ DIGITS = r"(?<![\d.])\d+(?:\.\d+)?"
 COUNT = rf"(?:{DIGITS}|\b(?:{'|'.join(WHOLE)})\b)"
 # The first that fits is taken. Each spelling gives a numerator and a denominator.
 SPELLINGS = [
-    (rf"({COUNT})(?: [\w-]+)? in (?:a )?({COUNT})", lambda a, b: (a, b)),
+    (rf"({COUNT})(?: [a-z-]+)? in (?:a )?({COUNT})", lambda a, b: (a, b)),
+    (rf"\b(one)(?: [a-z-]+){{2}} in (?:a )?({COUNT})", lambda a, b: (a, b)),
     (r"\\t?frac(?:\{(\d+)\}|(\d))(?:\{(\d+)\}|(\d))", lambda a, b, c, d: (a or b, c or d)),
     (rf"({DIGITS})/(\d+)", lambda a, b: (a, b)),
     (rf"({DIGITS})\\?%", lambda a: (a, 100)),

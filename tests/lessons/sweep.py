@@ -61,8 +61,10 @@ class Sweep:
         with self.listening():
             for explorer, early in self.early.items():
                 assert self.probe(explorer) == early, f"a later cell changed {explorer}"
+                known = dict(zip(map(repr, self.probes(explorer)), early, strict=True))
                 for name in explorer.controls:
-                    frames = {self.frame(explorer, {name: value}) for value in extremes(explorer, name)}
+                    moves = [self.starts[explorer] | {name: value} for value in extremes(explorer, name)]
+                    frames = {known.get(repr(move)) or self.frame(explorer, move) for move in moves}
                     assert frames != {early[-1]}, f"{name} changes nothing in {explorer}"
                 for values in explorer.presets.values():
                     self.frame(explorer, values)
@@ -72,10 +74,13 @@ class Sweep:
                 assert self.frame(explorer, {}) == early[-1], f"Reset does not bring back {explorer}"
         assert not self.strays, f"a stray warning: {self.strays}"
 
-    def probe(self, explorer):
-        """The frame at the far end of the first control, and the starting frame."""
+    def probes(self, explorer):
+        """The far end of the first control, and then the start."""
         moves = [{name: extremes(explorer, name)[-1]} for name in list(explorer.controls)[:1]]
-        return [self.frame(explorer, values) for values in (*moves, {})]
+        return [self.starts[explorer] | move for move in (*moves, {})]
+
+    def probe(self, explorer):
+        return [self.frame(explorer, values) for values in self.probes(explorer)]
 
     def frame(self, explorer, values):
         """A checksum of the picture. It leaves out the caption, which may echo a dead slider."""
@@ -98,7 +103,8 @@ async def wander(explorer, rng):
             widget.value = values[rng.integers(len(values))]
             if explorer.error:
                 raise explorer.error
-        explorer.set()
+        if explorer.busy:
+            explorer.set()
 
 
 def stops(widget):

@@ -7,7 +7,7 @@ import dtml
 def test_the_clinic(lesson):
     """Only the ratio of the costs moves the cut. Dear misses double the error rate and halve the cost."""
     threshold, fewest, _, errors, cost = lesson.numbers("alpha")
-    lesson.quotes("2/7", threshold)
+    lesson.quotes("2/7", f"{threshold}%")
     lesson.quotes(f"{errors}%", f"{fewest}%")
     lesson.quotes(2, "1/2", under="alpha")
     assert lesson.numbers("alpha", alpha=4, beta=10)[3:] == pytest.approx([errors, 2 * cost], abs=0.002)

@@ -33,7 +33,8 @@ def test_mushrooms(lesson, seed):
     if seed == 0:
         lesson.quotes(len(train))
         lesson.quotes(train.X.shape[1])
-        lesson.quotes(*(f"{each:.1%}" for each in errors), *eaten)
+        lesson.quotes(*(f"{each:.1%}" for each in errors))
+        lesson.quotes(*eaten)
         assert lesson.numbers("smoothing")[1] == round(errors[0], 3)
 
 

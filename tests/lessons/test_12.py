@@ -106,8 +106,8 @@ def test_the_two_strays(lesson):
     """The two highest predictions are for huge houses that sold cheaply."""
     lesson.quotes(2, under="max_iter")
     houses = lesson.v.houses
-    (cloud,) = lesson.explorer("max_iter").figure.axes[0].collections
-    said, price = np.array(sorted(cloud.get_offsets().tolist())[-2:]).T
+    cloud = max((line.get_xydata() for line in lesson.explorer("max_iter").figure.axes[0].lines), key=len)
+    said, price = cloud[cloud[:, 0].argsort()[-2:]].T
     assert (said > 2.5 * price).all()
     area = houses.column("Gr_Liv_Area")
     assert np.isin(price, houses.y[area > area.mean() + 5 * area.std()]).all()

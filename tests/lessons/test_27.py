@@ -59,7 +59,8 @@ def test_the_bound_beside_the_truth(lesson, seed):
 
 def test_the_promise_to_the_customer(lesson):
     v = lesson.v
-    lesson.quotes(v.wrong.shape[1], len(v.wrong))
+    lesson.quotes(v.wrong.shape[1], 1000)
+    lesson.quotes(v.wrong.shape[1] // 2, len(v.wrong))
     lesson.quotes("1/20")
     counts = np.random.default_rng(1).multinomial(1000, np.full(4601, 1 / 4601), 200)
     gaps = counts @ v.wrong.astype(float) / 1000 - v.wrong.mean(axis=0)

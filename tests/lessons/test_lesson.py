@@ -11,10 +11,13 @@ from tests.lessons.prose import numbers_in
 @pytest.mark.parametrize(
     ("number", "spellings"),
     [
-        ("1/5", ["0.20.", "20%", "A fifth", "one e-mail in five", "1 in 5", r"$\tfrac15$", r"\frac{2}{10}"]),
+        (
+            "1/5",
+            ["0.20.", "20%", "A fifth", "one new e-mail in five", "1 in 5", r"$\tfrac15$", r"\frac{2}{10}"],
+        ),
         ("1/2", ["half", "it is halved", "½", "50 in a hundred", "3. Half"]),
         ("4601", ["4,601 e-mails", "$4{,}601$", "[lesson 06](06_erm.ipynb) has 4601"]),
-        ("2/3", ["two thirds", "2/3"]),
+        ("2/3", ["two thirds", "2/3", "two birds in three"]),
         ("5/2", ["gain €2.50", "−2.5"]),
         ("1/1000000", ["$10^{-6}$", "one in a million"]),
     ],
