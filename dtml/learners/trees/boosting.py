@@ -43,7 +43,7 @@ class _Boosting(Estimator):
 
     def _staged_scores(self, X: Any) -> Iterator[Array]:
         """f₁(X), f₂(X) and so on: (n, scores)."""
-        X = self._new_features(X)
+        X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         scores = self.start_
         for trees in self.trees_:
             scores = scores + np.column_stack([tree.predict(X) for tree in trees])
@@ -51,7 +51,7 @@ class _Boosting(Estimator):
 
     def _scores(self, X: Any) -> Array:
         """f(X) after the last round."""
-        X = self._new_features(X)
+        X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         scores = np.tile(self.start_, (len(X), 1))
         for trees in self.trees_:
             scores += np.column_stack([tree.predict(X) for tree in trees])

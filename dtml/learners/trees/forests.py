@@ -134,7 +134,7 @@ class RandomForestClassifier(_Forest, PlugInClassifier):
 
     def predict_proba(self, X: Any) -> Array:
         # 3. Average the trees.
-        X = self._new_features(X)
+        X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         return average(tree.predict(X) for tree in self.trees_)
 
 
@@ -181,5 +181,5 @@ class RandomForestRegressor(_Forest, Regressor):
 
     def predict(self, X: Any) -> Array:
         # 3. Average the trees.
-        X = self._new_features(X)
+        X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         return average(tree.predict(X) for tree in self.trees_)
