@@ -64,7 +64,7 @@ def _by_products(queries: Array, points: Array, metric: Metric) -> Iterator[Arra
     middle = np.median(points[:: 1 + len(points) // 100], axis=0)
     B = points - middle
     squares_of_B = np.vecdot(B, B)
-    for rows in blocks(len(queries), BLOCK // len(points)):
+    for rows in blocks(len(queries), 2 * BLOCK // len(points)):  # a product is quicker with more rows
         A = queries[rows] - middle
         sizes = np.vecdot(A, A)[:, None] + squares_of_B
         squares = sizes - 2 * A @ B.T
