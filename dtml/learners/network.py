@@ -227,18 +227,22 @@ class MLPClassifier(_Network, PlugInClassifier):
         adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
         with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
             for _ in self._passes():
+                # 1. Forward: each layer's outputs, the losses, and their gradient δ at the last layer.
                 layers = unflatten(theta, self._sizes)
                 outputs = forward(layers, X, self.activation)
                 losses, delta = log_loss(outputs[-1], codes, classes)
                 if not self._record(theta, shares @ losses + penalty @ theta**2):
-                    break
+                    break  # the objective has blown up
+                # 2. Backward: the gradient for every weight.
                 gradient = backward(layers, outputs, shares[:, None] * delta, self.activation)
+                # 3. Step downhill: Adam's step points against the gradient.
                 theta = theta + adam.step(gradient + 2 * penalty * theta)
         if message := self._instability():
             warn(message)
         return self
 
     def predict_proba(self, X: Any) -> Array:
+        """A forward pass. The inherited `predict` takes the action of least expected loss."""
         scores = np.concatenate([outputs[-1] for outputs in self._forward_in_blocks(X)])
         return softmax(scores, len(self.classes_))
 
@@ -277,12 +281,15 @@ class MLPRegressor(_Network, Regressor):
         adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
         with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
             for _ in self._passes():
+                # 1. Forward: each layer's outputs, the losses, and their gradient δ at the last layer.
                 layers = unflatten(theta, self._sizes)
                 outputs = forward(layers, X, self.activation)
                 losses, delta = (outputs[-1] - y)[:, 0] ** 2, 2 * (outputs[-1] - y)
                 if not self._record(theta, shares @ losses + penalty @ theta**2):
-                    break
+                    break  # the objective has blown up
+                # 2. Backward: the gradient for every weight.
                 gradient = backward(layers, outputs, shares[:, None] * delta, self.activation)
+                # 3. Step downhill: Adam's step points against the gradient.
                 theta = theta + adam.step(gradient + 2 * penalty * theta)
         if message := self._instability():
             warn(message)

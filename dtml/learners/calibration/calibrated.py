@@ -195,8 +195,8 @@ def _scores(model: Any, X: Any, classes: int) -> Array:
     """A column for each class, but with two classes only the second's."""
     # Of more than two classes, a decision function need not set each against the rest, as log-odds do.
     by_odds = hasattr(model, "predict_proba") and (classes > 2 or not hasattr(model, "decision_function"))
-    said = model.predict_proba(X) if by_odds else model.decision_function(X)
-    scores = as_numbers(said, "The learner's scores", allow_inf=True).reshape(len(said), -1)
+    raw = model.predict_proba(X) if by_odds else model.decision_function(X)
+    scores = as_numbers(raw, "The learner's scores", allow_inf=True).reshape(len(raw), -1)
     if scores.shape[1] not in (classes, 1 if classes == 2 else classes):
         raise ValueError(f"The learner gave {scores.shape[1]} scores a row. It needs one for each class.")
     if by_odds:

@@ -34,14 +34,16 @@ class SVM(DirectClassifier):
     The dual problem is to maximize Σᵢ αᵢ − ½ ΣᵢΣⱼ αᵢαⱼyᵢyⱼ k(xᵢ, xⱼ), with 0 ≤ αᵢ ≤ C and Σᵢ αᵢyᵢ = 0.
     Then f(x) = Σᵢ αᵢyᵢ k(xᵢ, x) + b.
 
-    `C=np.inf` is the hard margin, which allows no slack ξ. Costs and sample weights multiply each row's C.
+    `C=np.inf` is the hard margin, which allows no slack ξ. If there is none, it warns, and gives the soft
+    margin at a huge C. Costs and sample weights multiply each row's C.
     `kernel` is "linear", "polynomial" for (1 + γ x·x′)^degree, "rbf" for exp(−γ‖x − x′‖²), or a function
     of two tables that returns their kernel matrix. `gamma="scale"` is 1 / (d · X.var()).
 
     A fit gives `intercept_` and, for the rows of X, `alpha_`, `slack_` and `support_` (the positions where
     α > 0). The linear kernel also gives w, as `coef_`. `duality_gap_` is the most by which the objective can
     exceed its minimum. `converged_` says that the KKT conditions hold to 0.001. The linear kernel gets there
-    in any units, but a polynomial one with a large C needs scaled features.
+    in any units, but a polynomial one with a large C needs scaled features. Thousands of rows with a large
+    C are slow, since each solve takes the cube of the number of examples on the margin.
 
     With more than two classes, each is set against the rest, and has a column of `alpha_` and `slack_`.
     A tie goes to the first class. A kernel takes at most 6,000 rows; the linear one takes any number, if it
@@ -66,19 +68,19 @@ class SVM(DirectClassifier):
         self.progress = progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        counts = as_weights(sample_weight, len(as_features(X)))  # γ depends on these, but not on the costs
+        given = as_weights(sample_weight, len(as_features(X)))  # γ depends on these, but not on the costs
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         Y = signed_targets(codes, len(self.classes_))  # a column of ±1 for each score
-        self._kernel = kernel_for(X, counts[self._rows], self.kernel, self.gamma, self.degree)
+        self._kernel = kernel_for(X, given[self._rows], self.kernel, self.gamma, self.degree)
         self.gamma_ = self._kernel.gamma
         if self.kernel == "linear":
-            return self._fit_linear(X, Y, weights, len(counts))
+            return self._fit_linear(X, Y, weights, len(given))
 
         # 1. Compute the kernel matrix.
         K = self._kernel.matrix(X)
 
         # 2. Solve the dual.
-        C = self._prices(weights, largest(K.diagonal()))
+        C = self._C_by_row(weights, largest(K.diagonal()))
         alpha = np.column_stack([solve_dual(K, signs, C, self._rounds()) for signs in Y.T])
 
         # 3. Find b.
@@ -90,11 +92,14 @@ class SVM(DirectClassifier):
         self._support_vectors, self._c = X[support], (alpha * Y)[support]
 
         vars(self).pop("coef_", None)  # an earlier fit may have been linear
-        self._check_kkt(alpha, Y * (scores + self.intercept_), C, len(counts))
+        self._check_kkt(alpha, Y * (scores + self.intercept_), C, len(given))
         return self
 
     def decision_function(self, X: Any) -> Array:
-        """f(x), which is ±1 on the margins: shape (n,), or (n, classes) unless there are two."""
+        """f(x), which is ±1 on the margins: shape (n,), or (n, classes) unless there are two.
+
+        The inherited `predict` takes its sign, or the class of the highest score.
+        """
         X = self._new_features(X)
         if self._kernel.kind == "linear":
             scores = X @ self.coef_.T
@@ -103,18 +108,21 @@ class SVM(DirectClassifier):
         return self._flat_if_binary(scores + self.intercept_)
 
     def _fit_linear(self, X: Array, Y: Array, weights: Array, n: int) -> Self:
-        """The same steps for k(x, x′) = x·x′, where w itself can be kept, and K is seldom needed."""
+        """The same steps for k(x, x′) = x·x′, where w itself can be kept.
+
+        With more rows than columns, or columns in very different units, `interior_point.py` solves for w.
+        """
         if X.shape[1] > SIDE:
             check_side(len(X), "rows", f"Fit a random subset, or use at most {SIDE:,} features.")
         # Moving the origin changes only b, and keeps x·x′ from drowning the rows' differences.
         A = np.where(is_constant(X), 0, X - X.mean(axis=0))
         if needs_primal(A):
-            C = self._prices(weights, column_sizes(A).min() ** 2)
+            C = self._C_by_row(weights, column_sizes(A).min() ** 2)
             solutions = [solve_primal(A, signs, C, self._rounds()) for signs in Y.T]
             alpha, w = map(np.column_stack, zip(*solutions, strict=True))
         else:
             K = self._kernel.matrix(A)
-            C = self._prices(weights, largest(K.diagonal()))
+            C = self._C_by_row(weights, largest(K.diagonal()))
             alpha = np.column_stack([solve_dual(K, signs, C, self._rounds()) for signs in Y.T])
             w = A.T @ (alpha * Y)
         b = find_b(alpha, Y, C, A @ w)
@@ -122,7 +130,7 @@ class SVM(DirectClassifier):
         self._check_kkt(alpha, Y * (A @ w + b), C, n)
         return self
 
-    def _prices(self, weights: Array, kernel_size: float) -> Array:
+    def _C_by_row(self, weights: Array, kernel_size: float) -> Array:
         """Each row's C. A soft margin in which no α reaches C is the hard margin, so that gets a huge one."""
         if isinstance(self.C, Real) and np.inf == self.C:
             return np.full(len(weights), HARD / kernel_size)
@@ -154,7 +162,10 @@ class SVM(DirectClassifier):
 
 
 def solve_dual(K: Array, y: Array, C: Array, rounds: Iterable[int]) -> Array:
-    """The α that maximizes the dual: guess which support vectors are free, solve for those, and repeat."""
+    """The α that maximizes the dual: guess which support vectors are free, solve for those, and repeat.
+
+    It works with cᵢ = αᵢyᵢ, in which the dual is c·y − ½ cᵀKc. An example is free if 0 < αᵢ < Cᵢ.
+    """
     c, box = np.zeros(len(y)), limits_on_c(y, C)
     diagonal = K.diagonal().copy()
     for done in rounds:
@@ -190,7 +201,9 @@ def limits_on_b(c: Array, gradient: Array, box: Box) -> tuple[Array, Array]:
 
 
 def find_b(alpha: Array, Y: Array, C: Array, scores: Array) -> Array:
-    """The middle of the interval that the KKT conditions allow. A free support vector makes it a point."""
+    """The middle of the interval that the KKT conditions allow. A free example i leaves just one point,
+    b = yᵢ − Σⱼ αⱼyⱼKᵢⱼ.
+    """
     least, greatest = limits_on_b(alpha * Y, Y - scores, limits_on_c(Y, C[:, None]))
     ends = np.array([least.max(axis=0), greatest.min(axis=0)])
     return ends.mean(axis=0, where=np.isfinite(ends))

@@ -19,6 +19,7 @@ class Lasso(LinearRegressor):
     The weights are piecewise linear in λ, and many are exactly 0. `knots_` holds the values above `lam`
     at which one of them leaves 0 or returns to it, largest first. Of identical columns, the first takes
     the weight. The penalty depends on the units of the features, so standardize them first.
+    `coef_path(lams)` gives the exact weights at many values of λ.
     y is one column. `x_mean_` and `y_mean_` are the sample's means. scikit-learn's alpha is lam / (2n).
     """
 

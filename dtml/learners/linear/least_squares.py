@@ -48,7 +48,8 @@ class Ridge(LinearRegressor):
 
     With the means (`x_mean_`, `y_mean_`) taken out of X and y, the solution is w = (XᵀX + λI)⁻¹Xᵀy.
     y may have several columns; `coef_` then has a row for each. The penalty depends on the units of the
-    features, so standardize them first. scikit-learn's alpha is lam.
+    features, so standardize them first. `coef_path(lams)` gives w at many values of λ from one fit.
+    scikit-learn's alpha is lam.
     """
 
     def __init__(self, lam: float = 1) -> None:

@@ -140,7 +140,7 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
     Examples tied for the k-th place share what is left of the k votes equally, so the order of the rows
     never matters. A sample weight multiplies an example's vote. A k above n is cut to n, with a FitWarning.
 
-    `metric` is "euclidean", "manhattan", "chebyshev", "cosine" or a function of two rows.
+    `metric` is "euclidean" (√Σⱼ (xⱼ − x′ⱼ)²), "manhattan", "chebyshev", "cosine" or a function of two rows.
     `weights="distance"` gives a neighbour at distance d the vote d_max − d, where d_max is the distance
     to neighbour k + 1. (scikit-learn's "distance" is 1/d instead; its `n_neighbors` is k.)
     `search=KDTree()` finds the same neighbours from fewer distances, and `KDTree(epsilon=1)` nearly the same.
@@ -168,18 +168,23 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
 
     def predict_proba(self, X: Any) -> Array:
         shares = []
-        for rows, distances in self.measure(X):  # from a block of queries to the examples
-            votes = k_nearest(distances, self.k_, self.weights)  # 1 for the k smallest, 0 for the others
+        # 1. Measure the distances from a block of queries to the training examples numbered in `rows`.
+        for rows, distances in self.measure(X):
+            # 2. Give a vote to the k smallest in each query's row, and none to the others.
+            votes = k_nearest(distances, self.k_, self.weights)
+            # 3. Count the votes.
             shares.append(self.vote(rows, votes))
+        # The inherited `predict` takes the action of least expected loss under these.
         return np.concatenate(shares)
 
     def vote(self, rows: Array, votes: Array) -> Array:
         """Each class's share of each query's votes: (queries, classes)."""
-        labels, weights = self.y_[rows], self.sample_weight_[rows]
-        counts = np.array([np.vecdot(votes, weights * (labels == c)) for c in range(len(self.classes_))])
+        labels, w = self.y_[rows], self.sample_weight_[rows]
+        counts = np.array([np.vecdot(votes, w * (labels == c)) for c in range(len(self.classes_))])
         return (counts / counts.sum(axis=0)).T
 
     def _losses(self, y: Array, estimates: Array) -> Array:
+        """For `leave_one_out_risk`: what these estimates' Bayes actions lose."""
         loss = self._loss_matrix()
         return loss.matrix[y, loss.decide_index(estimates)]
 
@@ -212,8 +217,11 @@ class KNNRegressor(_Neighbors, Regressor):
 
     def predict(self, X: Any) -> Array:
         predictions = []
-        for rows, distances in self.measure(X):  # from a block of queries to the examples
-            votes = k_nearest(distances, self.k_, self.weights)  # 1 for the k smallest, 0 for the others
+        # 1. Measure the distances from a block of queries to the training examples numbered in `rows`.
+        for rows, distances in self.measure(X):
+            # 2. Give a vote to the k smallest in each query's row, and none to the others.
+            votes = k_nearest(distances, self.k_, self.weights)
+            # 3. Count the votes.
             predictions.append(self.vote(rows, votes))
         return np.concatenate(predictions)
 

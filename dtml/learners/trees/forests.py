@@ -7,6 +7,7 @@ More trees shrink the second term. The random features, cuts and rotations are a
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,15 @@ from dtml.learners.trees.rotation import RotatedTree, Rotation
 from dtml.learners.trees.tree import CRITERIA, Impurity, Tree, check_limits, variance
 
 BATCH = 500_000  # trees grow side by side until they hold about this many rows × drawn features
+
+
+def random_subsets(noise: Array, m: int) -> list[Array]:
+    """m random features for each node, which has a row of d random numbers in `noise`.
+
+    The first table in the list is the draw, (nodes, m). A node that cannot cut those gets the next m.
+    """
+    shuffled = noise.argsort(axis=1)
+    return [shuffled[:, start : start + m] for start in range(0, noise.shape[1], m)]
 
 
 class _Forest(Ensemble):
@@ -41,7 +51,7 @@ class _Forest(Ensemble):
         check_choice("bootstrap", self.bootstrap, (True, False))
         check_choice("rotate", self.rotate, (True, False))
 
-    def _features_drawn(self, d: int) -> int:
+    def _subset_size(self, d: int) -> int:
         if self.max_features is None:
             return d
         if isinstance(self.max_features, str):
@@ -52,20 +62,23 @@ class _Forest(Ensemble):
         return min(self.max_features, d)
 
     def _grow(
-        self, X: Array, targets: Array, weights: Array, impurity: Impurity, random: RandomFeatures
+        self, X: Array, targets: Array, weights: Array, impurity: Impurity, draws: RandomFeatures, m: int
     ) -> list[Tree]:
-        """A tree for each bag. Those that share their axes grow side by side, in batches."""
+        """A tree for each bag, as TreeClassifier grows it, but with `best_cut` given each node's subset.
+
+        A node at a time would be too slow for a slider, so `many_trees.py` grows them side by side.
+        """
         n, d = X.shape
-        size = 1 if self.rotate else max(1, BATCH // (n * max(random.max_features, math.isqrt(d))))
+        size = 1 if self.rotate else max(1, BATCH // (n * max(m, math.isqrt(d))))
         columns, limits = Columns(X), (self.max_depth, self.min_leaf)
         trees: list[Tree] = []
         for t in with_progress(range(self.n_trees), self.progress, "trees"):
             if t < len(trees):  # it grew with an earlier one
                 continue
             bags = self.bags_[t : t + size] * weights
-            batch = replace(random, generators=random.generators[t : t + size])
+            batch = replace(draws, generators=draws.generators[t : t + size])
             if self.rotate:
-                rotation = Rotation(X, targets, weights, random.generators[t])
+                rotation = Rotation(X, targets, weights, draws.generators[t])
                 (tree,) = grow_trees(Columns(rotation(X)), targets, bags, impurity, *limits, batch)
                 trees.append(RotatedTree(tree, rotation))
             else:
@@ -123,17 +136,20 @@ class RandomForestClassifier(_Forest, PlugInClassifier):
         X, codes, weights = self._sample = self._fit_sample(X, y, sample_weight)
         indicators = np.eye(len(self.classes_))[codes]  # a row per example, with a 1 under its class
 
-        # 1. Draw a bootstrap sample for each tree. A row that is drawn twice weighs double.
+        # 1. Draw a bootstrap sample for each tree. Its bag counts how often each row was drawn.
         generators = as_generator(self.random_state).spawn(self.n_trees)
         self.bags_ = np.array([draw_bag(len(X), rng, self.bootstrap) for rng in generators])
 
-        # 2. Grow a tree on each. Every node takes the best cut among a few features, drawn at random.
-        random = RandomFeatures(generators, self._features_drawn(X.shape[1]), self.cuts == "random")
-        self.trees_ = self._grow(X, indicators, weights, CRITERIA[self.criterion], random)
+        # 2. Let every node draw m features at random.
+        m = self._subset_size(X.shape[1])
+        draws = RandomFeatures(generators, partial(random_subsets, m=m), self.cuts == "random")
+
+        # 3. Grow a tree on each sample. A node takes the best cut among the features that it drew.
+        self.trees_ = self._grow(X, indicators, weights, CRITERIA[self.criterion], draws, m)
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        # 3. Average the trees.
+        # 4. Average the trees. The inherited `predict` then takes the action of least expected loss.
         X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         return average(tree.predict(X) for tree in self.trees_)
 
@@ -170,16 +186,19 @@ class RandomForestRegressor(_Forest, Regressor):
         self._check_settings()
         X, y, weights = self._sample = self._fit_sample(X, y, sample_weight)
 
-        # 1. Draw a bootstrap sample for each tree. A row that is drawn twice weighs double.
+        # 1. Draw a bootstrap sample for each tree. Its bag counts how often each row was drawn.
         generators = as_generator(self.random_state).spawn(self.n_trees)
         self.bags_ = np.array([draw_bag(len(X), rng, self.bootstrap) for rng in generators])
 
-        # 2. Grow a tree on each. Every node takes the best cut among a few features, drawn at random.
-        random = RandomFeatures(generators, self._features_drawn(X.shape[1]), self.cuts == "random")
-        self.trees_ = self._grow(X, y, weights, variance, random)
+        # 2. Let every node draw m features at random.
+        m = self._subset_size(X.shape[1])
+        draws = RandomFeatures(generators, partial(random_subsets, m=m), self.cuts == "random")
+
+        # 3. Grow a tree on each sample. A node takes the best cut among the features that it drew.
+        self.trees_ = self._grow(X, y, weights, variance, draws, m)
         return self
 
     def predict(self, X: Any) -> Array:
-        # 3. Average the trees.
+        # 4. Average the trees.
         X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         return average(tree.predict(X) for tree in self.trees_)

@@ -4,7 +4,7 @@ numpy is quick only on long arrays. So X is sorted just once, and each pass cuts
 all the trees together. Nothing is checked here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -41,7 +41,7 @@ class RandomFeatures:
     """What a forest's nodes draw. Each tree has its own generator, so no tree depends on the others."""
 
     generators: Sequence[np.random.Generator]
-    max_features: int
+    subsets: Callable[[Array], list[Array]]  # from random numbers to the features that each node may cut
     random_cuts: bool  # whether a feature offers one random cut, and not its best
 
     def uniform(self, tree: Array, d: int) -> Array:
@@ -120,19 +120,19 @@ def _best_cuts(
 ) -> tuple[Array, Array]:
     """Each node's feature and threshold. One that finds no cut among the features it drew draws again."""
     (n, d), nodes = columns.X.shape, len(level.tree)
-    order = random.uniform(level.tree, d).argsort() if random else None
+    subsets = random.subsets(random.uniform(level.tree, d)) if random else [np.arange(d)[None]]
     positions = random.uniform(level.tree, d) if random and random.random_cuts else None
 
     least, feature, threshold = np.full(nodes, np.inf), np.zeros(nodes, dtype=int), np.full(nodes, np.inf)
-    for draw in blocks(d, random.max_features if random else d):
+    for subset in subsets:
         (examples,) = ((level.size > 0) & (least == np.inf))[level.node].nonzero()
         if len(examples) == 0:
             break
-        for block in blocks(len(range(d)[draw]), BLOCK // (n * len(level.amounts))):
-            if order is None:
+        for block in blocks(subset.shape[1], BLOCK // (n * len(level.amounts))):
+            if random is None:
                 cells = _all_cells(columns, level, examples, block)
             else:
-                cells = _drawn_cells(columns, level, examples, order[:, draw][:, block])
+                cells = _drawn_cells(columns, level, examples, subset[:, block])
             node, after, j, theta = _best_among(columns, level, cells, impurity, min_leaf, positions)
             better = after < least[node] - TIE
             node = node[better]

@@ -67,12 +67,12 @@ def best_cut(X: Array, y: Array, shares: Array, impurity: Impurity, min_leaf: in
             continue
 
         # Running sums give the left side of every cut. The rest of the node is on the right.
-        running = amounts.take(order, axis=1).cumsum(axis=2)
-        left = running.reshape(len(amounts), -1).take(j * n + i, axis=1)
+        running = amounts.take(order, axis=1).cumsum(axis=2)  # (sums, features, examples)
+        left = running.reshape(len(amounts), -1).take(j * n + i, axis=1)  # running[:, j, i], but quicker
         right = running[:, 0, -1:] - left
         after = total_impurity(left, impurity) + total_impurity(right, impurity)
 
-        # Take the first of the best.
+        # Take the first cut that leaves the least impurity.
         k = (after <= after.min() + TIE).argmax()
         if after[k] < least - TIE:
             low, high = x[j[k], i[k] : i[k] + 2].tolist()
@@ -162,7 +162,7 @@ class TreeClassifier(_Sized, PlugInClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_choice("criterion", self.criterion, CRITERIA)
         check_limits(self.max_depth, self.min_leaf)
-        X, codes, weights = self._fit_sample(X, y, sample_weight)
+        X, codes, weights = self._fit_sample(X, y, sample_weight)  # checked, with the classes as 0, 1, …
         indicators = np.eye(len(self.classes_))[codes]  # a row per example, with a 1 under its class
         impurity = CRITERIA[self.criterion]
 
@@ -186,10 +186,12 @@ class TreeClassifier(_Sized, PlugInClassifier):
                 goes_left = X[:, j][rows] <= threshold
                 waiting += [(rows[goes_left], depth + 1), (rows[~goes_left], depth + 1)]
 
+        # The nodes came level by level, which tells the Tree whose children they are.
         self.tree_ = Tree(*map(np.array, zip(*nodes, strict=True)))
         return self
 
     def predict_proba(self, X: Any) -> Array:
+        """The shares in each row's leaf. The inherited `predict` takes the action of least expected loss."""
         X = self._new_features(X)
         return self.tree_.predict(X)
 
@@ -240,6 +242,7 @@ class TreeRegressor(_Sized, Regressor):
                 goes_left = X[:, j][rows] <= threshold
                 waiting += [(rows[goes_left], depth + 1), (rows[~goes_left], depth + 1)]
 
+        # The nodes came level by level, which tells the Tree whose children they are.
         self.tree_ = Tree(*map(np.array, zip(*nodes, strict=True)))
         return self
 
