@@ -75,6 +75,8 @@ def deal_folds(y: Array, k: Any, random_state: Seed, stratify: bool, dependence:
     n, k, rng = len(y), check_count("The number of folds", k, low=2), as_generator(random_state)
     if k > n:
         raise ValueError(f"{k} folds need {k} rows at least, but there are {n}. Use fewer folds.")
+    if dependence.copies and dependence.groups is not None:  # as many folds as rows is leave-one-out
+        k = min(k, len(np.unique(dependence.groups)))
     check_fold_size(n, k)
     order, classes = rng.permutation(n), _classes(y, stratify)
     fold = _dependent_parts(dependence, classes, np.full(k, 1 / k), rng)

@@ -1,7 +1,9 @@
 """Handling any learner alike, be it ours, scikit-learn's, or a student's class with `fit` and `predict`."""
 
 import copy
+import dis
 import inspect
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +17,7 @@ Model = TypeVar("Model")
 def check_learner(learner: Any) -> None:
     if isinstance(learner, type):
         raise TypeError(f"A learner must be an object, not its class. Add brackets: {learner.__name__}().")
-    if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+    if not _is_learner(learner):
         raise TypeError(
             f"A learner needs `fit` and `predict`, like KNNClassifier(), but this is {learner!r}."
         )
@@ -37,24 +39,35 @@ def clone(model: Model, /, **params: Any) -> Model:
 
 
 def _without_fit(model: Any) -> Any:
-    """A student's class need not say which attributes it learned. So compare it with a newly built one."""
+    """A student's class need not mark what it learned. So undo what its `fit` assigns or appends to."""
     copied = copy.deepcopy(model)
-    state = getattr(copied, "__dict__", {})
+    state, keywords = getattr(copied, "__dict__", {}), inspect.signature(type(model)).parameters
+    state |= {name: clone(value) for name, value in state.items() if _is_learner(value)}
     try:
-        keywords = {name: state[name] for name in inspect.signature(type(model)).parameters}
-        fresh = vars(type(model)(**keywords))
+        fresh = vars(type(model)(**{name: state[name] for name in keywords}))
     except Exception:  # it does not store its keywords as they were given
-        return copied
-    for name in set(state) - {*keywords, "loss"}:
-        start = fresh.get(name, "")
-        to_be_filled = (
-            start is None or (isinstance(start, list | dict) and not start) or hasattr(start, "fit")
-        )
-        if name.endswith("_") and name not in fresh:
+        fresh = None
+    for name in (set(state) - set(keywords)) & _changed_by(getattr(type(model), "fit", None)):
+        if fresh is None:
+            state[name] = [] if isinstance(state[name], list) else state[name]
+        elif name not in fresh:
             del state[name]
-        elif name.endswith("_") or (to_be_filled and not isinstance(state[name], int | str)):
-            state[name] = start  # anything else may be a setting that was changed by hand
+        elif not _is_learner(fresh[name]):
+            state[name] = fresh[name]
     return copied
+
+
+def _is_learner(value: Any) -> bool:
+    return hasattr(value, "fit") and hasattr(value, "predict") and not isinstance(value, type)
+
+
+def _changed_by(method: Any) -> set[str]:
+    """The attributes that stand before `=`, `+=`, `.append` or `.extend` in its code."""
+    steps = list(dis.get_instructions(method)) if inspect.isfunction(method) else []
+    grown = {
+        a.argval for a, b in pairwise(steps) if a.opname == "LOAD_ATTR" and b.argval in ("append", "extend")
+    }
+    return grown | {step.argval for step in steps if step.opname == "STORE_ATTR"}
 
 
 def set_params(model: Any, params: dict[str, Any]) -> None:

@@ -44,7 +44,9 @@ def check_known(labels: Array, classes: Iterable[Any]) -> None:
     spelt = {str(label).strip().casefold() for label in known}
     respelt = [label for label in unseen if str(label).strip().casefold() in spelt]
     count = sum(np.count_nonzero(labels == label) for label in unseen)
-    if respelt or (known - present and count > max(1, len(labels) / 5)):
+    # Of two or three classes, one is seldom absent by chance just when a new one turns up.
+    rare = min(4, len(labels) / 5) if len(known) <= 3 else len(labels) / 5
+    if respelt or (known - present and count > max(1, rare)):
         raise ValueError(
             f"y has {listing(respelt or unseen)}, but the model knows only "
             f"{listing(sorted(known, key=str))}. Spell the labels as in training. If it really is another "

@@ -80,14 +80,14 @@ class Dataset:
         return [name for name in self._origin.layout.columns if name not in used]
 
     def _dates(self) -> Iterator[tuple[str, Array]]:
-        """Each column of dates in the file, as days. One that was left out may be read in both ways."""
+        """Each column of dates in the file, as days. One that was not read as such may come in two ways."""
         if not self._origin:
             return
-        for name in self.feature_names:
-            if self._origin.conventions.kinds.get(name) == "date":
+        for name in (*self.feature_names, *self._left_out):
+            if name in self.feature_names and self._origin.conventions.kinds.get(name) == "date":
                 yield name, self._any_column(name)
-        for name in self._left_out:
-            yield from ((name, days) for days in self._origin.readings_as_dates(name))
+            elif (column := self._origin.source.get(name, name)) in self._origin.layout.columns:
+                yield from ((name, days) for days in self._origin.readings_as_dates(column))
 
     def select(self, *names: str) -> "Dataset":
         """The same examples with only the named features."""

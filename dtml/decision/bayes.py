@@ -41,6 +41,8 @@ def bayes_action(values: Any, probabilities: Any, loss: Any) -> Any:
         if not np.isfinite(risks).any():
             raise ValueError("The loss is NaN or infinite for every prediction. Check its formula.")
         return outcomes.tolist()[first_least(np.where(np.isnan(risks), np.inf, risks))]
+    if callable(loss) and not isinstance(loss, RegressionLoss):
+        loss = _elementwise(loss, outcomes)
     return float(as_regression_loss(loss).minimizer(as_numbers(outcomes, "values"), p))
 
 

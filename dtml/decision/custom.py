@@ -80,9 +80,14 @@ class CustomLoss(RegressionLoss):
         with np.errstate(all="ignore"):
             try:
                 losses = np.asarray(self.function(y.flatten(), predictions.flatten()), dtype=float)
-                return losses.reshape(y.shape)
             except (TypeError, ValueError):  # it uses `if`, `max` or `math`; a real fault is raised again
                 return np.vectorize(self._at, otypes=[float])(y, predictions)
+        if losses.size != y.size:
+            raise ValueError(
+                f"A loss must give one number for each pair (y, ŷ), but it gave {losses.size} for {y.size}. "
+                "Leave out the mean or the sum."
+            )
+        return losses.reshape(y.shape)
 
     def _at(self, y: float, prediction: float) -> Any:
         try:

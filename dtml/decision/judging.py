@@ -51,8 +51,16 @@ def is_decision_loss(loss: Any, amounts: bool) -> bool:
     if isinstance(loss, LossMatrix | RegressionLoss | MultiLabelLoss):
         return True
     if callable(loss):
-        return amounts and not inspect.ismethod(loss)
+        return amounts and not inspect.ismethod(loss) and _takes_two(loss)
     return np.asarray(loss, dtype=object).ndim == 2
+
+
+def _takes_two(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(0, 0)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def choose_loss(
@@ -93,8 +101,7 @@ def loss_for_predictions(model: Any, y: Array, predictions: Array, given: Any = 
         return choose_loss(y, [model], loss)
     answers = predictions.tolist() if loss is None or isinstance(loss, str) else []
     classes = np.asarray(getattr(model, "classes_", [])).tolist()
-    if classes or set(answers).isdisjoint(y.tolist()):  # a function may be wrong, but hardly on every row
-        check_known(y, classes or answers)
+    check_known(y, classes or answers)
     return choose_loss(y, [model], loss, classes=[*classes, *answers])
 
 

@@ -1,7 +1,7 @@
 """Learners side by side: tuned and chosen on validation rows, and then tested once."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -158,6 +158,8 @@ def compare(
     """
     entrants, rng = {} if learners is None else as_entrants(learners), as_generator(random_state)
     whole = _as_task(data, [learner for learner, _ in entrants.values()], loss, task, groups)
+    if isinstance(groups, str):
+        data = replace(data, groups=groups)  # so that its parts remember them
     judge, classes = whole.loss, isinstance(whole.loss, LossMatrix)
     assert not isinstance(judge, MultiLabelLoss)
 
@@ -207,9 +209,10 @@ def _as_task(data: Any, learners: list[Any], loss: Any, task: str | None, groups
     X, y = as_pair(data)
     if y.size != len(y) or isinstance(stated_loss(y, learners, loss), MultiLabelLoss):
         raise ValueError(f"compare needs one target and a loss for it, but y has the shape {y.shape}.")
-    if not holds_texts(X):
+    frame = hasattr(X, "columns")  # it keeps its names, and a pipeline of one's own may read its words
+    if not (holds_texts(X) or (frame and learners)):
         features = as_features(X, allow_nan=True)
-        X = X if hasattr(X, "columns") else features  # a frame keeps its names
+        X = X if frame else features
     y = as_labels(y, len(y))
     if len(y) < FEWEST_ROWS:
         raise ValueError(f"Training, choosing and testing need {FEWEST_ROWS} rows at least, not {len(y)}.")

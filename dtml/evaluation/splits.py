@@ -54,13 +54,20 @@ def k_fold(
 
 
 def leave_one_out(data: Any) -> list[Fold]:
-    """n folds of one row each, in the order of the rows. A row's copies are not trained on either."""
+    """A fold for each row, in their order. It does not train on the row's copies or its group.
+
+    In the order of a date it trains on earlier rows only, so the first date's rows get no fold.
+    """
     X, y = as_pair(data)
     if (n := len(y)) < 2:
         raise ValueError(f"Leaving one row out needs 2 rows at least, but there are {n}.")
     check_fold_size(n, n)
-    groups = find_dependence(None, X, y).groups
-    same = np.arange(n) if groups is None else groups
+    dependence = find_dependence(data, X, y)
+    if (dates := dependence.dates) is not None:
+        return [
+            (np.flatnonzero(dates < dates[i]), np.array([i])) for i in np.flatnonzero(dates > dates.min())
+        ]
+    same = np.arange(n) if dependence.groups is None else dependence.groups
     return [(np.flatnonzero(same != same[i]), np.array([i])) for i in range(n)]
 
 

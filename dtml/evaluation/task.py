@@ -67,6 +67,7 @@ def set_up(
     weights = as_weights(sample_weight, len(y))
     judge = data_loss(data, y[weights > 0], [learner], loss)
     y = as_outcomes(y, judge)
+    _check_columns_may_move(learner, categories_of(data))
     learner = for_table(learner, data) if categories_of(data) else clone(learner)
     if isinstance(judge, LossMatrix):
         check_classes(y[weights > 0])
@@ -76,6 +77,17 @@ def set_up(
         if loss is None and own_loss(learner) is None and isinstance(data, Dataset) and data.loss:
             learner = deciding_by(learner, judge)
     return learner, Task(X, y, judge, weights, dependence or find_dependence(data, X, y))
+
+
+def _check_columns_may_move(learner: Any, discrete: list[int]) -> None:
+    """A learner of one's own might want its columns encoded, or might look them up by position."""
+    inner = layers(learner)[-1]
+    library = type(inner).__module__.startswith("dtml.") or hasattr(inner, "__sklearn_clone__")
+    if discrete and not (library or hasattr(inner, "discrete") or is_prepared(learner, discrete)):
+        raise ValueError(
+            f"The data has categories, whose codes {type(inner).__name__} might take for amounts. Pass "
+            "dtml.prepared(learner, data) to encode them, or (data.X, data.y) to hand over the codes."
+        )
 
 
 def data_loss(

@@ -1,7 +1,7 @@
 """Transformers and a learner, fitted as one, so that held-out rows cannot leak into any of them."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -54,13 +54,7 @@ class Pipeline(Estimator):
         return self
 
     def _fitted_in_place(self) -> list[Any]:
-        parts = [self]
-        for step in self.steps if isinstance(self.steps, list | tuple) else ():
-            if isinstance(step, Estimator):
-                parts += step._fitted_in_place()
-            elif hasattr(step, "__dict__") and not isinstance(step, type):
-                parts.append(step)
-        return parts
+        return list(_parts(self, set()))
 
     @property
     def _inner(self) -> Any:
@@ -135,6 +129,18 @@ class Pipeline(Estimator):
 
     def __sklearn_tags__(self) -> Any:
         return self.steps[-1].__sklearn_tags__()
+
+
+def _parts(thing: Any, seen: set[int]) -> Iterator[Any]:
+    """Everything that can be fitted, in and below `thing`. Another library's steps may nest too."""
+    if isinstance(thing, list | tuple):
+        yield from (part for each in thing for part in _parts(each, seen))
+    elif (
+        isinstance(getattr(thing, "__dict__", None), dict) and hasattr(thing, "fit") and id(thing) not in seen
+    ):
+        seen.add(id(thing))
+        yield thing
+        yield from _parts(list(vars(thing).values()), seen)
 
 
 def last_step(model: Any) -> Any:

@@ -1,10 +1,11 @@
 """The one way from a table to a learner."""
 
+import re
 from typing import Any
 
 import numpy as np
 
-from dtml.base.estimator import Estimator, warn
+from dtml.base.estimator import warn
 from dtml.base.models import clone, layers, role
 from dtml.datasets.dataset import Dataset
 from dtml.decision.judging import choose_loss
@@ -46,18 +47,22 @@ def prepare(learner: Any, discrete: list[int], texts: bool = False) -> Pipeline:
 
 def is_prepared(learner: Any, discrete: list[int]) -> bool:
     """Whether it is, or wraps, a pipeline that will not take the codes of categories for amounts."""
-    for layer in layers(learner):
-        if hasattr(layer, "named_steps") and not isinstance(layer, Pipeline):
-            return True  # what another library's steps do is for their user to say
-        if isinstance(layer, Pipeline) and (not discrete or any(map(_reads_categories, layer.steps))):
-            return True
-    return False
+    return any(_steps(layer) and (not discrete or _reads_categories(layer)) for layer in layers(learner))
+
+
+def _steps(model: Any) -> list[Any]:
+    """Those of our pipeline or of scikit-learn's. Anything else has none."""
+    if isinstance(model, Pipeline):
+        return list(model.steps)
+    return list(model.named_steps.values()) if hasattr(model, "named_steps") else []
 
 
 def _reads_categories(step: Any) -> bool:
-    if isinstance(step, Impute | Standardize):
-        return False
-    if isinstance(step, Pipeline):
-        return any(map(_reads_categories, step.steps))
-    another_transformer = hasattr(step, "transform") and not isinstance(step, Estimator)
-    return another_transformer or bool(np.size(vars(step).get("discrete", ())))
+    if steps := _steps(step):
+        return any(map(_reads_categories, steps))
+    if type(step).__module__.startswith("sklearn."):
+        return bool(re.search("Encoder|Categorical|Column|Union|Function|HistGradient", type(step).__name__))
+    if hasattr(step, "transform") and not type(step).__module__.startswith("dtml."):
+        return True  # what a transformer of one's own does with the codes is for its author to say
+    told = getattr(step, "__dict__", {}).get("discrete", ())
+    return bool(np.size(told)) and not isinstance(step, Impute | Standardize)

@@ -1,5 +1,6 @@
 """Making any learner decide by a given loss, even one that has no `loss` of its own."""
 
+import inspect
 from typing import Any, Self
 
 import numpy as np
@@ -32,7 +33,8 @@ def loss_taker(model: Any) -> Any:
     """The model itself, or the learner inside it, whose `loss` governs its decisions. None if none does."""
     for layer in layers(model):
         loss = "" if isinstance(layer, Pipeline) else getattr(layer, "loss", "")
-        if loss is None or is_decision_loss(loss, role(model) != "classifier"):
+        declared = "loss" in inspect.signature(type(layer)).parameters or hasattr(type(layer), "loss")
+        if (loss is None and declared) or is_decision_loss(loss, role(model) != "classifier"):
             return layer
         if not isinstance(layer, Estimator) and hasattr(layer, "predict_proba"):
             break  # another library's wrapper may well pick the likeliest class, whatever is inside it
@@ -79,3 +81,11 @@ class Shifted(Regressor):
 
     def predict(self, X: Any) -> Array:
         return as_numbers(self.model_.predict(X), "The predictions") + self.shift
+
+    def __getattr__(self, name: str) -> Any:
+        """What the learner has learned, such as `coef_`."""
+        if name.startswith("_") or "model_" not in vars(self):
+            raise AttributeError(f"This shifted learner has no {name!r}. Its own fit is in model_.")
+        if callable(value := getattr(self.model_, name)):
+            raise AttributeError(f"{name} would not be shifted. Call it on model_.")
+        return value + self.shift if name == "intercept_" else value

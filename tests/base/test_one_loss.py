@@ -178,3 +178,32 @@ def test_unnamed_costs_that_a_problem_lists_the_other_way_round_are_refused():
         with pytest.raises(ValueError, match=r"outcomes=\['well', 'ill'\]"):
             attempt()
     assert_allclose(CLINIC.bayes_risk([[0, 1], [1, 0]]), 0.25)
+
+
+class Recording:
+    """Its `loss` is a slot for the training loss, and no way to tell it the costs."""
+
+    def __init__(self):
+        self.loss = None
+
+    def fit(self, X, y):
+        self.model, self.loss = dtml.LDA().fit(X, y), 0.3
+
+    def predict_proba(self, X):
+        return self.model.predict_proba(X)
+
+    def predict(self, X):
+        return self.model.predict(X)
+
+
+def test_another_use_of_the_name_loss_is_left_alone():
+    risks = dtml.compare(BLOBS.sample(200), [dtml.LDA(), Recording()], COSTS).test_risks
+    assert risks["Recording"] == risks["LDA"]
+    rule = lambda X: 2 * X[:, 0]  # noqa: E731
+    rule.loss = lambda w, X, y: 0
+    assert LINE.risk(rule) == pytest.approx(0.09)
+
+
+def test_a_shifted_learner_shows_its_line():
+    model = dtml.compare(LINE.sample(100), [dtml.Pipeline([dtml.Ridge()])], UPPER).models["Ridge"]
+    assert model.predict([[2]]) == pytest.approx(2 * model.coef_ + model.intercept_)

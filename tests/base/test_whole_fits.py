@@ -79,6 +79,14 @@ def test_an_interrupted_refit_leaves_the_old_model(learner):
     assert stopped >= 5
 
 
+def test_a_failed_refit_restores_another_librarys_nested_steps():
+    model = dtml.Pipeline([pipeline.make_pipeline(preprocessing.StandardScaler()), dtml.LDA()]).fit(X, Y)
+    before = model.predict_proba(X)
+    with pytest.raises(ValueError, match="each of the 60 rows"):
+        model.fit(10 * X + 50, Y[:-1])
+    assert_array_equal(model.predict_proba(X), before)
+
+
 def test_a_refused_first_fit_leaves_none():
     model = dtml.Pipeline([dtml.Standardize(), dtml.QDA()])
     with pytest.raises(ValueError, match="shrinkage"):
@@ -117,10 +125,29 @@ class Hoarder:
         return np.array(self.labels)[np.linalg.norm(X[:, None] - self.rows, axis=2).argmin(axis=1)]
 
 
+class Renamed(Hoarder):
+    def __init__(self, k=1):
+        self.n_neighbours, self.rows, self.labels = k, [], []
+
+
+class Holder:
+    def __init__(self, model=None):
+        self.model, self.cut, self.columns = model, None, []
+
+    def fit(self, X, y):
+        self.model.fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.model.predict(X)
+
+
 @pytest.mark.parametrize(
     "learner",
     [
         Hoarder(),
+        Renamed(),
+        Holder(ensemble.RandomForestClassifier(10, warm_start=True, random_state=0)),
         ensemble.RandomForestClassifier(10, warm_start=True, random_state=0),
         pipeline.make_pipeline(ensemble.RandomForestClassifier(10, warm_start=True, random_state=0)),
         dtml.Pipeline([dtml.Standardize(), Hoarder()]),
@@ -137,6 +164,9 @@ def test_a_copy_keeps_what_was_set_by_hand():
     learner = Hoarder(2)
     learner.note = "changed"
     assert (dtml.clone(learner).scale, dtml.clone(learner).note) == (2, "changed")
+    holder = Holder(dtml.KNNClassifier())
+    holder.model.k, holder.cut, holder.columns = 3, 1.5, [0]
+    assert [(copy := dtml.clone(holder)).model.k, copy.cut, copy.columns] == [3, 1.5, [0]]
 
 
 def test_a_class_that_does_not_store_its_keywords_is_still_copied():

@@ -113,3 +113,8 @@ def test_a_scale_turns_pinball_loss_into_money():
 def test_a_loss_that_is_not_a_number_is_named():
     with pytest.raises(ValueError, match="nan at y = -1"):
         dtml.held_out_risk(lambda X: X[:, 0], [[1.0], [1.0]], [1.0, -1.0], lambda y, a: np.log(y / a) ** 2)
+
+
+def test_a_metric_of_the_whole_sample_is_no_loss():
+    with pytest.raises(ValueError, match="one number for each pair"):
+        dtml.held_out_risk(np.ravel, [[1.0], [2.0]], [1.5, 4.0], lambda y, a: np.sqrt(np.mean((y - a) ** 2)))

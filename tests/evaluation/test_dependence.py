@@ -1,5 +1,7 @@
 """Copies, groups and dates: a promised risk holds for tomorrow's rows."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -182,6 +184,27 @@ def test_rows_in_the_order_of_a_date_are_tested_on_the_future(frame, ignore):
     train, test = dtml.split(data)
     assert train.column("day").max() < test.column("day").min()
     assert len(dtml.out_of_fold(dtml.Ridge(), data)) == len(data)
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%Y%m%d", "%Y-%m", "%m/%Y", "%b %Y", "%B %Y"])
+def test_any_spelling_of_a_date_puts_rows_in_order(spelling):
+    months = pd.date_range("2000", periods=60, freq="MS").strftime(spelling)
+    text = "when,t,y\n" + "".join(f"{month},{t / 2},{t % 7}.5\n" for t, month in enumerate(months))
+    data = dtml.read_table(io.StringIO(text))
+    train, test = dtml.split(data)
+    assert train.column("t").max() < test.column("t").min()
+    assert [len(before) for before, _ in dtml.leave_one_out(data)] == list(range(1, 60))
+
+
+def test_the_parts_of_a_comparison_remember_their_groups():
+    train = dtml.compare(dtml.read_table(patients(int)), MEMORY, groups="patient_id").train
+    for folds in (5, dtml.leave_one_out(train)[::5]):
+        assert dtml.cross_val_risk(MEMORY["1-NN"], train, folds).mean > 0.3
+
+
+def test_a_fold_for_each_row_keeps_copies_together():
+    X = np.random.default_rng(0).normal(size=(40, 3))[[*range(40), 0, 1, 2]]
+    assert len(dtml.k_fold((X, np.zeros(43)), 43)) == 40
 
 
 def test_shuffled_dates_are_dealt_at_random():

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import linear_model, pipeline, preprocessing
 
 import dtml
 
@@ -45,6 +46,9 @@ def test_every_shop_gets_a_column_and_no_name_does():
         dtml.LogisticRegression(),
         dtml.NaiveBayes(),
         dtml.Pipeline([dtml.Standardize(), dtml.LogisticRegression()]),
+        dtml.Pipeline([preprocessing.StandardScaler(), dtml.LogisticRegression()]),
+        pipeline.make_pipeline(preprocessing.StandardScaler(), linear_model.LogisticRegression()),
+        pipeline.make_pipeline(preprocessing.OneHotEncoder(), linear_model.LogisticRegression()),
         dtml.Pipeline([dtml.OneHot(), dtml.LogisticRegression()]),
         dtml.BaggingClassifier(dtml.LDA(0.1), 2),
     ],
@@ -127,3 +131,17 @@ def test_a_pipeline_inside_a_pipeline_is_reached_through_the_outer_steps():
     nested = dtml.Pipeline([steps[0], dtml.Pipeline(steps[1:])]).fit(100 + LINE, y)
     assert nested.predict(100 + LINE) == pytest.approx(dtml.TreeRegressor(2).fit(LINE, y).predict(LINE))
     assert dtml.tree_rules(nested) == dtml.tree_rules(dtml.TreeRegressor(2).fit(100 + LINE, y))
+
+
+def test_columns_are_not_moved_under_a_learner_of_ones_own():
+    credit = dtml.load("german_credit").select("purpose").rows(slice(100))
+    with pytest.raises(ValueError, match=r"prepared.*data.X"):
+        dtml.cross_val_risk(Nearest(), credit)
+
+
+def test_a_minority_class_under_another_name_is_refused():
+    high = LINE[:, 0] > -0.7
+    for model in (dtml.TreeClassifier(), Nearest()):
+        model.fit(LINE, high * 1)
+        with pytest.raises(ValueError, match="-1"):
+            dtml.held_out_risk(model, LINE, np.where(high, 1, -1))
