@@ -10,6 +10,7 @@ from dtml.base.folds import Fold
 from dtml.base.models import classes_of
 from dtml.base.progress import with_progress
 from dtml.base.rows import take
+from dtml.datasets.dataset import Dataset
 from dtml.decision.rules import for_all_classes
 from dtml.evaluation.held_out import predictions_of
 from dtml.evaluation.intervals import RiskEstimate
@@ -57,7 +58,9 @@ def out_of_fold(
     `method` is "predict", "predict_proba" or "decision_function". Probabilities have a column for each
     class of y, in sorted order, with 0 for a class that the other folds lack.
     """
-    learner, task = set_up(learner, data)
+    # A data set's loss is for decisions. Scores are wanted as the learner itself gives them.
+    judges_only = data.loss if isinstance(data, Dataset) and method != "predict" else None
+    learner, task = set_up(learner, data, judges_only)
     if isinstance(folds, Integral) and task.dependence.dates is not None:
         folds = k_fold(data, int(folds))  # every row needs an answer, the earliest too
     folds = task.folds(folds, random_state)

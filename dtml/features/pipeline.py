@@ -15,9 +15,17 @@ from dtml.base.rows import as_inputs, take
 ON_INPUTS = (
     *("predict", "predict_proba", "predict_log_proba", "decision_function", "transform", "score"),
     *("staged_predict", "staged_predict_proba"),
-    *("kneighbors", "activations", "predictive", "posterior_curves", "predict_joint"),
+    *("kneighbors", "measure", "activations", "predictive", "posterior_curves", "predict_joint"),
 )
-WITHOUT_INPUTS = ("coef_path", "oob_risk", "leave_one_out_risk", "table", "inverse_transform")
+WITHOUT_INPUTS = (
+    "vote",
+    "vote_for_each",
+    "coef_path",
+    "oob_risk",
+    "leave_one_out_risk",
+    "table",
+    "inverse_transform",
+)
 
 
 class Pipeline(Estimator):

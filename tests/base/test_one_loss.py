@@ -124,6 +124,14 @@ def test_a_data_sets_loss_decides_and_judges(learner):
     assert dtml.cross_val_risk(learner, credit).mean == pytest.approx(risk)
 
 
+def test_scores_out_of_fold_are_not_bent_by_a_data_sets_loss():
+    credit = dtml.load("german_credit").rows(slice(200))
+    svm = dtml.prepared(dtml.SVM(), credit)
+    assert_allclose(
+        *(dtml.out_of_fold(svm, data, 2, "decision_function") for data in (credit, (credit.X, credit.y)))
+    )
+
+
 def test_learners_with_different_losses_cannot_be_compared():
     with pytest.raises(ValueError, match="different losses"):
         dtml.compare(BLOBS.sample(60), [dtml.LDA(loss=COSTS), dtml.QDA(loss=[[0, 2], [1, 0]])])
