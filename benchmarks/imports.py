@@ -13,7 +13,7 @@ STATEMENTS = (
     "import numpy",
     "import numpy, dtml",
     "import dtml; dtml.KNNClassifier, dtml.gallery",
-    "import dtml; dtml.learners, dtml.evaluation, dtml.problems",
+    "import dtml; dtml.compare, dtml.gallery",
 )
 
 

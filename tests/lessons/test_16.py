@@ -91,5 +91,5 @@ def test_the_variants(lesson):
 
 
 def test_what_it_says_of_the_source():
-    for learner in (dtml.BaggingClassifier, RandomForestClassifier):
-        assert re.findall(r"# (\d)\. ", inspect.getsource(learner)) == ["1", "2", "3"]
+    for learner, steps in [(dtml.BaggingClassifier, "123"), (RandomForestClassifier, "1234")]:
+        assert re.findall(r"# (\d)\. ", inspect.getsource(learner)) == list(steps)
