@@ -34,6 +34,8 @@ def _first_equal_row(X: Any, y: Array) -> Array:
     if not np.size(X):
         return alone
     inputs = np.asarray(X).reshape(len(y), -1)
+    if inputs.dtype.kind == "f" and len({row.tobytes() for row in inputs + 0.0}) == len(y):
+        return alone  # the usual case, and quick to see
     codes = np.column_stack([_codes(column) for column in [*inputs.T, *y.reshape(len(y), -1).T]])
     # A random number for each value, summed over a row, is the row's fingerprint.
     numbers = np.random.default_rng(0).integers(2**64, size=codes.shape, dtype=np.uint64)
