@@ -1,7 +1,7 @@
 """Where a learner is tried out: a known problem or a real data set, seen through one interface."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Trial:
 class Experiment:
     def __init__(self, source: Problem | Dataset, outcomes: tuple[Any, ...] | None, steps: list[Any]) -> None:
         self.source, self.outcomes, self._steps = source, outcomes, steps
+        self._split = lru_cache(maxsize=1)(partial(split, source, SHARES))  # only a new seed needs another
         self.problem = source if isinstance(source, Problem) else None
         self.names = list(source.feature_names)
         self.bounds = self._bounds()
@@ -59,7 +60,7 @@ class Experiment:
     def trial(self, n: int, seed: int, points: Points = ()) -> Trial:
         source = self.source
         if isinstance(source, Dataset):
-            train, test = split(source, SHARES, seed)
+            train, test = self._split(seed)
             X, y, test_X, test_truth = train.X[:n], train.y[:n], test.X, self._truth(test.y)
         else:
             (X, y), (test_X, mass) = source.sample(n, seed), source.nodes
