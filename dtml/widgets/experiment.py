@@ -55,7 +55,7 @@ class Experiment:
 
     @property
     def most_examples(self) -> int | None:
-        return len(split(self.source, SHARES)[0]) if isinstance(self.source, Dataset) else None
+        return len(self._split(0)[0]) if isinstance(self.source, Dataset) else None
 
     def trial(self, n: int, seed: int, points: Points = ()) -> Trial:
         source = self.source
