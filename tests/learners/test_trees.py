@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtml
 from dtml import TreeClassifier, TreeRegressor, tree_rules
-from dtml.learners.trees.many_trees import Columns, grow_trees
+from dtml.learners.trees.many_trees import Columns, grow_tree
 from dtml.learners.trees.tree import CRITERIA, variance
 from tests.paths import along
 
@@ -109,7 +109,7 @@ def test_the_ensembles_grower_gives_the_plain_tree(criterion, max_depth, min_lea
     X = np.column_stack([np.ones(len(X)), X, rng.random(len(X)) < 0.1, rng.normal(size=len(X))])
     w = rng.choice([0, 0.3, 1, 2], len(X))
     targets, impurity = (y, variance) if criterion == "variance" else (np.eye(3)[y], CRITERIA[criterion])
-    (tree,) = grow_trees(Columns(X), targets, w[None], impurity, max_depth, min_leaf)
+    tree = grow_tree(Columns(X), targets, w, impurity, max_depth, min_leaf)
     plain = learner(criterion, max_depth=max_depth, min_leaf=min_leaf).fit(X, y, w).tree_
     assert_same_tree(tree, plain)
 
@@ -129,7 +129,7 @@ def test_a_table_too_large_to_search_at_once():
     X[:, [700, 1900]] = y[:, None]  # equally good, and far apart
     plain = TreeClassifier(2).fit(X, y).tree_
     assert set(plain.feature[~plain.is_leaf]) == {700}
-    assert_same_tree(grow_trees(Columns(X), np.eye(10)[y], np.ones((1, 400)), CRITERIA["gini"], 2)[0], plain)
+    assert_same_tree(grow_tree(Columns(X), np.eye(10)[y], np.ones(400), CRITERIA["gini"], 2), plain)
     forest = dtml.RandomForestClassifier(3, None, max_depth=1).fit(X, y)
     assert {tree.feature[0] for tree in forest.trees_} <= {700, 1900}
 

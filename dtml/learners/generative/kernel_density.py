@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from dtml.base.checks import Array, check_number
-from dtml.features.distances import distance_blocks
+from dtml.features.distances import measurable, squared_distances
 from dtml.learners.generative.bayes_theorem import GenerativeClassifier
 
 LEAST_EXPONENT = -600  # exp is slow where it underflows, and a vote of e⁻⁶⁰⁰ against 1 changes nothing
@@ -32,9 +32,8 @@ class KernelDensityClassifier(GenerativeClassifier):
     def _log_joint(self, X: Array) -> Array:
         """P(k) times class k's average kernel is the sum of its kernels over n: each example casts a vote."""
         votes = []
-        for distances in distance_blocks(X, self.X_, "euclidean"):
+        for squares in squared_distances(measurable(X), measurable(self.X_)):
             # Divide every kernel by the nearest example's, or far from the sample all would round to 0.
-            squares = distances**2
             squares -= squares.min(axis=1, keepdims=True)
             exponents = squares / (-2 * self.bandwidth_) / self.bandwidth_
             kernels = np.exp(np.maximum(exponents, LEAST_EXPONENT))

@@ -75,10 +75,13 @@ class NaiveBayes(GenerativeClassifier):
             known = np.flatnonzero(~np.isnan(column))
             x, in_class = column[known], members.take(known, axis=1)
             if j in discrete:
+                # 1. Count each value in each class.
                 values, which = np.unique(x, return_inverse=True)
-                counts = np.column_stack([np.bincount(which, w, len(values)) for w in in_class]) + smoothing
-                counts[:, counts.sum(axis=0) == 0] = 1  # a class with nothing to count: all values alike
-                self.factors_.append(Categorical(values, counts / counts.sum(axis=0)))
+                counts = np.column_stack([np.bincount(which, w, len(values)) for w in in_class])
+                # 2. Smooth the counts, and turn them into shares.
+                smoothed = counts + smoothing
+                smoothed[:, smoothed.sum(axis=0) == 0] = 1  # a class with nothing to count: all values alike
+                self.factors_.append(Categorical(values, smoothed / smoothed.sum(axis=0)))
             elif len(x) == 0 or is_constant(x):  # it cannot tell the classes apart, so its table is empty
                 self.factors_.append(Categorical(np.empty(0), np.empty((0, len(members)))))
             else:
@@ -86,7 +89,8 @@ class NaiveBayes(GenerativeClassifier):
         return self
 
     def _log_joint(self, X: Array) -> Array:
-        """Add logarithms, since a product of many small probabilities would round to 0."""
+        """log P(y) + Σⱼ log p(xⱼ | y). The inherited `predict_proba` turns these into P(y | x)."""
+        # 3. Add logarithms, since a product of many small probabilities would round to 0.
         total = np.log(self.prior_)[:, None]
         for factor, x in zip(self.factors_, X.T, strict=True):
             total = total + factor.log_density(x)

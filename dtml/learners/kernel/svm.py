@@ -72,15 +72,15 @@ class SVM(DirectClassifier):
         # 1. Compute the kernel matrix.
         K = self._kernel.matrix(X)
 
-        # 2. Solve the dual.
+        # 2. Solve the dual for α.
         C = self._C_by_row(weights, largest(K.diagonal()))
         alpha = np.column_stack([solve_dual(K, signs, C, self._rounds()) for signs in Y.T])
 
-        # 3. Find b.
+        # 3. Find the b that puts the free support vectors on the margin.
         scores = K @ (alpha * Y)
         self.intercept_ = find_b(alpha, Y, C, scores)
 
-        # 4. Keep the support vectors.
+        # 4. Keep the support vectors, whose α is not 0.
         support = alpha.any(axis=1)
         self._support_vectors, self._c = X[support], (alpha * Y)[support]
 
@@ -155,26 +155,39 @@ class SVM(DirectClassifier):
 
 
 def solve_dual(K: Array, y: Array, C: Array, rounds: Iterable[int]) -> Array:
-    """The α that maximizes the dual: guess which support vectors are free, solve for those, and repeat.
+    """The α that maximizes the dual, by sequential minimal optimization (SMO): improve two αᵢ at a time.
 
-    It works with cᵢ = αᵢyᵢ, in which the dual is c·y − ½ cᵀKc. An example is free if 0 < αᵢ < Cᵢ.
+    It works with cᵢ = αᵢyᵢ, in which the dual is c·y − ½ cᵀKc. Raising cᵢ and lowering cⱼ by the same step
+    keeps Σᵢ αᵢyᵢ = 0, and along that line the dual is a parabola.
     """
-    c, box = np.zeros(len(y)), limits_on_c(y, C)
+    c = np.zeros(len(y))
+    low, high = box = limits_on_c(y, C)  # 0 ≤ αᵢ ≤ Cᵢ
     diagonal = K.diagonal().copy()
+    flattest = RIDGE * largest(diagonal)
     for done in rounds:
         gradient = y - K @ c
         precision = PRECISION + 1e-16 * np.abs(c) @ diagonal  # Kc is rounded by about this much
 
-        # Guess, by improving two cᵢ at a time. This is sequential minimal optimization (SMO).
         for _ in range(10 + len(y) // 4):
+            # a. Stop if the KKT conditions hold: some b gives every example a margin that suits its α.
             least, greatest = limits_on_b(c, gradient, box)
-            if least.max() - greatest.min() < precision:  # some b suits every example, so α is optimal
+            i = least.argmax()
+            if least[i] - greatest.min() < precision:
                 return np.abs(c)
-            i, j, step = best_pair(K, diagonal, least, greatest)
-            step = move_pair(c, i, j, step, box)
+
+            # b. Otherwise choose a pair: i needs the highest b, and j's parabola has the highest top.
+            slope = np.maximum(0, least[i] - greatest)
+            curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], flattest)
+            j = (slope**2 / curvature).argmax()
+
+            # c. Step to that top, or as far as the box allows. Rounding must not miss a bound.
+            step = min(slope[j] / curvature[j], high[i] - c[i], c[j] - low[j])
+            c[i] = high[i] if step == high[i] - c[i] else c[i] + step
+            c[j] = low[j] if step == c[j] - low[j] else c[j] - step
             gradient -= step * (K[i] - K[j])
 
-        # Pairs alone crawl when C is large, so solve. An early guess is not worth many equations.
+        # Pairs crawl when C is large. But by now they suggest which α are free, between 0 and C. Those
+        # examples lie on the margin, which is a linear system. An early guess is not worth a large one.
         solve_free(K, c, gradient, box, most=250 + 60 * done)
     return np.abs(c)
 
@@ -200,27 +213,6 @@ def find_b(alpha: Array, Y: Array, C: Array, scores: Array) -> Array:
     least, greatest = limits_on_b(alpha * Y, Y - scores, limits_on_c(Y, C[:, None]))
     ends = np.array([least.max(axis=0), greatest.min(axis=0)])
     return ends.mean(axis=0, where=np.isfinite(ends))
-
-
-def best_pair(K: Array, diagonal: Array, least: Array, greatest: Array) -> tuple[int, int, float]:
-    """An example i that needs a higher b than j allows, and how far to raise cᵢ and lower cⱼ.
-
-    Along that line Σc stays 0, and the dual is a parabola. Take the j whose parabola has the highest top.
-    """
-    i = int(least.argmax())
-    slope = np.maximum(0, least[i] - greatest)
-    curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], RIDGE * largest(diagonal))
-    j = int((slope**2 / curvature).argmax())
-    return i, j, slope[j] / curvature[j]
-
-
-def move_pair(c: Array, i: int, j: int, step: float, box: Box) -> float:
-    """Raise cᵢ and lower cⱼ by `step`, or as far as the box allows. Return how far that was."""
-    low, high = box
-    step = min(step, high[i] - c[i], c[j] - low[j])
-    c[i] = high[i] if step == high[i] - c[i] else c[i] + step  # rounding must not miss a bound
-    c[j] = low[j] if step == c[j] - low[j] else c[j] - step
-    return step
 
 
 def solve_free(K: Array, c: Array, gradient: Array, box: Box, most: int) -> None:

@@ -7,6 +7,7 @@ away they are, and what they count for. Brute force measures them all, so its `r
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -16,9 +17,20 @@ from dtml.base.estimator import Estimator, warn
 from dtml.base.models import clone
 from dtml.decision.losses import as_regression_loss
 from dtml.decision.regression import SquaredLoss
-from dtml.features.distances import TIE, Metric, check_metric, distance_blocks
+from dtml.features.distances import (
+    TIE,
+    Metric,
+    check_metric,
+    from_squares,
+    measurable,
+    paired,
+    query_blocks,
+    squared_distances,
+)
 from dtml.learners.local.kd_tree import KDTree
 from dtml.learners.supervised import PlugInClassifier, Regressor
+
+FEW_FEATURES = 3  # up to here, a pass for each feature is as quick as a matrix product
 
 
 def k_nearest(distances: Array, k: int, weights: str) -> Array:
@@ -71,11 +83,28 @@ class _Neighbors(Estimator, ABC):
 
         A search tree leaves out examples that cannot be among the k nearest.
         """
-        queries, k = self._new_features(X), k or self.k_
+        queries, metric, k = self._new_features(X), self.metric, k or self.k_
         if self.search_:
-            return self.search_.measure(queries, k + 1 if self.weights == "distance" else k)
-        every_row = np.arange(len(self.X_))[None]
-        return ((every_row, distances) for distances in distance_blocks(queries, self.X_, self.metric))
+            yield from self.search_.measure(queries, k + 1 if self.weights == "distance" else k)
+            return
+        # For the cosine, these are unit vectors.
+        queries, examples = measurable(queries, metric), np.asfortranarray(measurable(self.X_, metric))
+        every_row, d = np.arange(len(examples))[None], examples.shape[1]
+        if metric in ("euclidean", "cosine") and d > FEW_FEATURES:  # the same as below, by a matrix product
+            yield from ((every_row, from_squares(s, metric)) for s in squared_distances(queries, examples))
+            return
+
+        for block in query_blocks(queries, examples):
+            gaps = (block[:, [j]] - examples[:, j] for j in range(d))  # xⱼ − x′ⱼ, a table for each feature j
+            if metric == "euclidean":
+                distances = np.sqrt(reduce(np.add, map(np.square, gaps)))
+            elif metric == "manhattan":
+                distances = reduce(np.add, map(np.abs, gaps))
+            elif metric == "chebyshev":
+                distances = reduce(np.maximum, map(np.abs, gaps))
+            else:
+                distances = paired(block[:, None], examples, metric)
+            yield every_row, distances
 
     @abstractmethod
     def vote(self, rows: Array, votes: Array) -> Array: ...
@@ -163,7 +192,6 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
     def predict_proba(self, X: Any) -> Array:
         shares = []
         # 1. Measure the distances, by default √Σⱼ (xⱼ − x′ⱼ)², from each query x to each example x′.
-        #    They come for a block of queries at a time, from `dtml.features.distances`.
         for rows, distances in self.measure(X):
             # 2. Give a vote to the k smallest in each query's row, and none to the others.
             votes = k_nearest(distances, self.k_, self.weights)
@@ -206,7 +234,6 @@ class KNNRegressor(_Neighbors, Regressor):
     def predict(self, X: Any) -> Array:
         predictions = []
         # 1. Measure the distances, by default √Σⱼ (xⱼ − x′ⱼ)², from each query x to each example x′.
-        #    They come for a block of queries at a time, from `dtml.features.distances`.
         for rows, distances in self.measure(X):
             # 2. Give a vote to the k smallest in each query's row, and none to the others.
             votes = k_nearest(distances, self.k_, self.weights)

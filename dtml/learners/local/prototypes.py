@@ -6,7 +6,7 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_features, as_generator, as_labels
 from dtml.base.outcomes import check_classes
-from dtml.features.distances import TIE, Metric, check_metric, distance_blocks
+from dtml.features.distances import TIE, Metric, check_metric, measurable, paired
 
 
 def condense(X: Any, y: Any, metric: Metric = "euclidean", random_state: Seed = 0) -> Array:
@@ -22,11 +22,12 @@ def condense(X: Any, y: Any, metric: Metric = "euclidean", random_state: Seed = 
     y = as_labels(y, len(X))
     check_metric(metric)
     check_classes(y, "Only classes can be condensed.")
+    points = measurable(X, metric)
     rng, kept = as_generator(random_state), np.zeros(len(X), dtype=bool)
     friend, foe = np.full((2, len(X)), np.inf)  # the distance to the nearest prototype of one's class, or not
     while len(wrong := np.flatnonzero(~kept & (foe <= friend * (1 + 2 * TIE)))):
         new = rng.choice(wrong)
-        distances = np.concatenate(list(distance_blocks(X, X[[new]], metric)))[:, 0]
+        distances = paired(points, points[new], metric)
         np.minimum(friend, distances, out=friend, where=y == y[new])
         np.minimum(foe, distances, out=foe, where=y != y[new])
         kept[new] = True

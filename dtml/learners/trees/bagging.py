@@ -43,10 +43,9 @@ def vote_error(m: int, error: float) -> float:
     return float((binomial[2 * k > m].sum() + binomial[2 * k == m].sum() / 2) / binomial.sum())
 
 
-def draw_bag(n: int, rng: np.random.Generator, bootstrap: bool = True) -> Array:
-    """How often each of n rows comes up in n draws with replacement. Without `bootstrap`, once each."""
-    rows = rng.integers(n, size=n) if bootstrap else np.arange(n)
-    return np.bincount(rows, minlength=n).astype(np.uint8)
+def draw_bag(n: int, rng: np.random.Generator) -> Array:
+    """How often each of n rows comes up in n draws with replacement."""
+    return np.bincount(rng.integers(n, size=n), minlength=n).astype(np.uint8)
 
 
 def average(predictions: Iterable[Array]) -> Array:

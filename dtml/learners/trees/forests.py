@@ -7,7 +7,6 @@ More trees shrink the second term. The random features, cuts and rotations are a
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,9 +15,9 @@ from dtml.base.checks import Array, Seed, as_generator, check_choice, check_coun
 from dtml.base.estimator import warn
 from dtml.base.progress import with_progress
 from dtml.learners.supervised import PlugInClassifier, Regressor
-from dtml.learners.trees.bagging import Ensemble, average, draw_bag
-from dtml.learners.trees.many_trees import Columns, Level, grow_trees
-from dtml.learners.trees.rotation import RotatedTree, Rotation
+from dtml.learners.trees.bagging import Ensemble, average
+from dtml.learners.trees.many_trees import Columns, Grower
+from dtml.learners.trees.rotation import RotatedGrower, Rotation
 from dtml.learners.trees.tree import CRITERIA, Impurity, Tree, check_limits, variance
 
 Generators = Sequence[np.random.Generator]
@@ -26,24 +25,10 @@ Generators = Sequence[np.random.Generator]
 BATCH = 500_000  # trees grow side by side until they hold about this many rows × drawn features
 
 
-def cut_nodes(level: Level, generators: Generators, m: int, random_cuts: bool) -> None:
-    """Each node of a level draws m of the d features, and takes the best cut among those.
-
-    As in a single tree, that is the "is xⱼ ≤ θ?" of greatest N·I(node) − N_left·I(left) − N_right·I(right).
-    """
-    d = level.columns.X.shape[1]
-    shuffled = _uniform(level, generators, d).argsort(axis=1)  # a row of features for each node
-    positions = _uniform(level, generators, d) if random_cuts else None
-    for start in range(0, d, m):
-        level.take_best_cuts(shuffled[:, start : start + m], positions)
-        if not level.uncut().any():  # a node whose features offered no cut goes on to the next m
-            break
-
-
-def _uniform(level: Level, generators: Generators, d: int) -> Array:
+def uniform(nodes: Grower, generators: Generators, d: int) -> Array:
     """d random numbers for each node. Each tree has its own generator, so no tree depends on the others."""
-    counts = enumerate(np.bincount(level.tree))
-    return np.concatenate([generators[t].random((nodes, d)) for t, nodes in counts if nodes])
+    counts = enumerate(np.bincount(nodes.tree))
+    return np.concatenate([generators[t].random((count, d)) for t, count in counts if count])
 
 
 class _Forest(Ensemble):
@@ -74,30 +59,21 @@ class _Forest(Ensemble):
             warn(f"max_features was cut from {self.max_features} to {d}, the number of features.")
         return min(self.max_features, d)
 
-    def _grow(
-        self, X: Array, targets: Array, weights: Array, impurity: Impurity, generators: Generators, m: int
-    ) -> list[Tree]:
-        """A tree for each bag, as TreeClassifier grows it, but with `cut_nodes` choosing the cuts.
-
-        A node at a time would be too slow for a slider, so `many_trees.py` grows them side by side.
-        """
-        n, d = X.shape
-        size = 1 if self.rotate else max(1, BATCH // (n * max(m, math.isqrt(d))))
-        columns, limits = Columns(X), (self.max_depth, self.min_leaf)
-        cut_by = partial(cut_nodes, m=m, random_cuts=self.cuts == "random")
-        trees: list[Tree] = []
+    def _roots(
+        self, targets: Array, impurity: Impurity, generators: Generators, m: int
+    ) -> Iterator[tuple[Grower, Generators]]:
+        """The trees of the bags before their first cut, and their generators, a batch at a time."""
+        X, _, weights = self._sample
+        size = 1 if self.rotate else max(1, BATCH // (len(X) * max(m, math.isqrt(X.shape[1]))))
+        columns, settings = Columns(X), (impurity, self.max_depth, self.min_leaf)
         for t in with_progress(range(self.n_trees), self.progress, "trees"):
-            if t < len(trees):  # it grew with an earlier one
-                continue
-            bags = self.bags_[t : t + size] * weights
-            cut = partial(cut_by, generators=generators[t : t + size])
-            if self.rotate:
-                rotation = Rotation(X, targets, weights, generators[t])
-                (tree,) = grow_trees(Columns(rotation(X)), targets, bags, impurity, *limits, cut)
-                trees.append(RotatedTree(tree, rotation))
-            else:
-                trees += grow_trees(columns, targets, bags, impurity, *limits, cut)
-        return trees
+            if t % size == 0:
+                bags, own = self.bags_[t : t + size] * weights, generators[t : t + size]
+                if self.rotate:
+                    rotation = Rotation(X, targets, weights, own[0])
+                    yield RotatedGrower(X, rotation, targets, bags, *settings), own
+                else:
+                    yield Grower(columns, targets, bags, *settings), own
 
     def _member_predictions(self, X: Array) -> Iterator[Array]:
         return (tree.predict(X) for tree in self.trees_)
@@ -134,22 +110,33 @@ class RandomForestClassifier(_Forest, PlugInClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_settings()
         check_choice("criterion", self.criterion, CRITERIA)
-        X, codes, weights = self._sample = self._fit_sample(X, y, sample_weight)
+        X, codes, _ = self._sample = self._fit_sample(X, y, sample_weight)
         indicators = np.eye(len(self.classes_))[codes]  # a row per example, with a 1 under its class
+        (n, d), m = X.shape, self._subset_size(X.shape[1])
 
-        # 1. Draw a bootstrap sample for each tree. Its bag counts how often each row was drawn.
+        # 1. Draw a bootstrap sample for each tree: n rows, with replacement. Its bag counts each row's draws.
         generators = as_generator(self.random_state).spawn(self.n_trees)
-        self.bags_ = np.array([draw_bag(len(X), rng, self.bootstrap) for rng in generators])
+        samples = (rng.integers(n, size=n) if self.bootstrap else np.arange(n) for rng in generators)
+        self.bags_ = np.array([np.bincount(rows, minlength=n).astype(np.uint8) for rows in samples])
 
-        # 2. Settle m, the number of features that each node will draw at random.
-        m = self._subset_size(X.shape[1])
-
-        # 3. Grow a tree on each sample. In `cut_nodes`, each node draws its m and takes their best cut.
-        self.trees_ = self._grow(X, indicators, weights, CRITERIA[self.criterion], generators, m)
+        # 2. Grow a tree on each. For speed, `nodes` holds all the nodes of one depth in a batch of trees.
+        self.trees_ = []
+        for nodes, rngs in self._roots(indicators, CRITERIA[self.criterion], generators, m):
+            # a. A node that is pure, or as deep as allowed, is a leaf.
+            while nodes.uncut.any():
+                # b. Each other node draws m of the d features: it shuffles them, and takes the first m.
+                features = uniform(nodes, rngs, d).argsort(axis=1)
+                positions = uniform(nodes, rngs, d) if self.cuts == "random" else None
+                # c. It takes the cut of greatest gain among those. If they offer none, it tries the next m.
+                for start in range(0, d, m):
+                    nodes.take_best_cuts(features[:, start : start + m], positions)
+                # d. Split its examples, and do the same to each side.
+                nodes.split()
+            self.trees_ += nodes.trees()
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        # 4. Average the trees. The inherited `predict` then takes the action of least expected loss.
+        # 3. Average the trees. The inherited `predict` then takes the action of least expected loss.
         X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         return average(tree.predict(X) for tree in self.trees_)
 
@@ -173,20 +160,31 @@ class RandomForestRegressor(_Forest, Regressor):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_settings()
-        X, y, weights = self._sample = self._fit_sample(X, y, sample_weight)
+        X, y, _ = self._sample = self._fit_sample(X, y, sample_weight)
+        (n, d), m = X.shape, self._subset_size(X.shape[1])
 
-        # 1. Draw a bootstrap sample for each tree. Its bag counts how often each row was drawn.
+        # 1. Draw a bootstrap sample for each tree: n rows, with replacement. Its bag counts each row's draws.
         generators = as_generator(self.random_state).spawn(self.n_trees)
-        self.bags_ = np.array([draw_bag(len(X), rng, self.bootstrap) for rng in generators])
+        samples = (rng.integers(n, size=n) if self.bootstrap else np.arange(n) for rng in generators)
+        self.bags_ = np.array([np.bincount(rows, minlength=n).astype(np.uint8) for rows in samples])
 
-        # 2. Settle m, the number of features that each node will draw at random.
-        m = self._subset_size(X.shape[1])
-
-        # 3. Grow a tree on each sample. In `cut_nodes`, each node draws its m and takes their best cut.
-        self.trees_ = self._grow(X, y, weights, variance, generators, m)
+        # 2. Grow a tree on each. For speed, `nodes` holds all the nodes of one depth in a batch of trees.
+        self.trees_ = []
+        for nodes, rngs in self._roots(y, variance, generators, m):
+            # a. A node that is pure, or as deep as allowed, is a leaf.
+            while nodes.uncut.any():
+                # b. Each other node draws m of the d features: it shuffles them, and takes the first m.
+                features = uniform(nodes, rngs, d).argsort(axis=1)
+                positions = uniform(nodes, rngs, d) if self.cuts == "random" else None
+                # c. It takes the cut of greatest gain among those. If they offer none, it tries the next m.
+                for start in range(0, d, m):
+                    nodes.take_best_cuts(features[:, start : start + m], positions)
+                # d. Split its examples, and do the same to each side.
+                nodes.split()
+            self.trees_ += nodes.trees()
         return self
 
     def predict(self, X: Any) -> Array:
-        # 4. Average the trees.
+        # 3. Average the trees.
         X = np.asfortranarray(self._new_features(X))  # the trees read it by columns
         return average(tree.predict(X) for tree in self.trees_)

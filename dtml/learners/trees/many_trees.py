@@ -4,18 +4,12 @@ numpy is quick only on long arrays. So X is sorted just once, and each pass cuts
 all the trees together. Nothing is checked here.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import count
-
 import numpy as np
 
 from dtml.base.checks import Array
 from dtml.base.memory import blocks
 from dtml.base.rounding import midway
 from dtml.learners.trees.tree import BLOCK, TIE, Impurity, Tree, total_impurity, variance
-
-Cells = tuple[Array, Array, Array]  # each one's node, number and example, in order of node and then of number
 
 
 class Columns:
@@ -36,167 +30,148 @@ class Columns:
         self.cell[self.row, self.feature] = np.arange(len(self.row))
 
 
-@dataclass
-class Level:
-    """The nodes at one depth, and the examples in them. An example is a row of X in one of the trees."""
+class Grower:
+    """A tree for each row of `weights`, (trees, n), whose nodes hold their mean target.
 
-    columns: Columns
-    impurity: Impurity
-    min_leaf: int
-    tree: Array  # of each node
-    size: Array  # each node's number of examples, or 0 if it is pure
-    total: Array  # each node's sum of `amounts`
-    feature: Array  # of each node's best cut so far
-    threshold: Array  # infinite until there is one
-    node: Array  # of each example
-    row: Array
-    amounts: Array  # each example's share of its node's weight, and that times its targets
+    `targets` is y, or has a 1 under each row's class. An example is a row of X in one of the trees, and a
+    tree does not see its rows of weight 0. The attributes describe the nodes at the depth reached so far.
+    """
 
-    def uncut(self) -> Array:
-        """Which nodes are not pure, and have no cut yet."""
-        return (self.size > 0) & (self.threshold == np.inf)
+    def __init__(
+        self,
+        columns: Columns,
+        targets: Array,
+        weights: Array,
+        impurity: Impurity,
+        max_depth: int | None,
+        min_leaf: int = 1,
+    ) -> None:
+        self.columns, self.impurity, self.max_depth, self.min_leaf = columns, impurity, max_depth, min_leaf
+        self.value_shape = targets.shape[1:]
+        self.tree = np.arange(len(weights))  # of each node
+        self.node, self.row = weights.nonzero()  # of each example
+        self.w = weights[self.node, self.row]
+        self.y = targets.reshape(len(targets), -1).T.take(self.row, axis=1)
+        self.levels: list[tuple[Array, ...]] = []
+        self._add_level()
 
-    def take_best_cuts(self, features: Array | None = None, positions: Array | None = None) -> None:
-        """`best_cut` for each uncut node, among its own row of `features`, or else among all.
+    def _add_level(self) -> None:
+        node, nodes, depth = self.node, len(self.tree), len(self.levels)
+        weight = np.bincount(node, self.w)
+        mean = _sums(node, self.w * self.y) / weight
+        self.feature, self.threshold = np.zeros(nodes, dtype=int), np.full(nodes, np.inf)  # no cuts yet
+        value = mean.T.reshape(nodes, *self.value_shape)
+        self.levels.append((self.tree, self.feature, self.threshold, np.full(nodes, depth), weight, value))
+
+        self.uncut = np.zeros(nodes, dtype=bool)  # the nodes that may be cut, and have no cut yet
+        if nodes and depth != self.max_depth:
+            self.uncut, self.size = ~_is_pure(node, self.y, nodes), np.bincount(node)
+            share, y = self.w / weight[node], self.y
+            if self.impurity is variance:
+                y = _standardized(node, y - mean.take(node, axis=1), share)
+            self.amounts = np.concatenate([share[None], share * y])  # as in best_cut
+            self.total = _sums(node, self.amounts)
+
+    def take_best_cuts(self, features: Array, positions: Array | None = None) -> None:
+        """`best_cut` for each uncut node, among its own row of `features`.
 
         With `positions`, (nodes, d), a feature offers one cut, that far from its least value to its greatest.
         """
-        (n, d), least = self.columns.X.shape, np.full(len(self.tree), np.inf)
-        (examples,) = self.uncut()[self.node].nonzero()
-        if len(examples) == 0:
+        if not self.uncut.any():
             return
-        for block in blocks(d if features is None else features.shape[1], BLOCK // (n * len(self.amounts))):
-            if features is None:
-                cells = _all_cells(self, examples, block)
-            else:
-                cells = _drawn_cells(self, examples, features[:, block])
-            node, after, j, theta = _best_among(self, cells, positions)
+        (examples,), least = self.uncut[self.node].nonzero(), np.full(len(self.tree), np.inf)
+        for block in blocks(features.shape[1], BLOCK // (len(self.columns.X) * len(self.amounts))):
+            node, after, j, theta = self._best_among(*self._cells(examples, features[:, block]), positions)
             better = after < least[node] - TIE
             node = node[better]
             least[node], self.feature[node], self.threshold[node] = after[better], j[better], theta[better]
+        self.uncut &= least == np.inf
+
+    def split(self) -> None:
+        """Send the examples of each node that has a cut to its two children, which are the next level."""
+        X, is_cut = self.columns.X, self.threshold < np.inf
+        (kept,) = is_cut[self.node].nonzero()
+        node, self.row = self.node[kept], self.row[kept]
+        self.w, self.y = self.w[kept], self.y.take(kept, axis=1)
+        goes_right = X.T.take(self.feature[node] * len(X) + self.row) > self.threshold[node]
+        self.node, self.tree = (2 * is_cut.cumsum() - 2)[node] + goes_right, self.tree[is_cut].repeat(2)
+        self._add_level()
+
+    def trees(self) -> list[Tree]:
+        tree, *fields = map(np.concatenate, zip(*self.levels, strict=True))
+        by_tree = np.split(tree.argsort(kind="stable"), np.bincount(tree).cumsum()[:-1])
+        return [Tree(*(field[own] for field in fields)) for own in by_tree]
+
+    def _cells(self, examples: Array, features: Array) -> tuple[Array, Array, Array]:
+        """The examples' cells in their nodes' `features`: each one's node, number and example, sorted."""
+        columns = self.columns
+        (n, d), stride = columns.X.shape, max(len(columns.row), 1)
+        node, row = self.node[examples], self.row[examples]
+        example_at = np.empty((self.tree[-1] + 1) * n, dtype=int)  # by tree and row
+        example_at[self.tree[node] * n + row] = examples
+
+        cells = columns.cell.take(features.T.take(node, axis=1) + d * row)
+        keys = (cells + node * stride).compress(cells.ravel() >= 0)
+        keys.sort()  # by node and by cell at once
+        node = keys // stride
+        cell = keys - node * stride
+        return node, cell, example_at[(self.tree * n)[node] + columns.row[cell]]
+
+    def _best_among(
+        self, node: Array, cell: Array, example: Array, positions: Array | None
+    ) -> tuple[Array, ...]:
+        """The nodes that can be cut below one of these cells, the impurity left, feature and threshold."""
+        # 1. A run is one feature's cells in one node.
+        columns = self.columns
+        feature, value = columns.feature[cell], columns.value[cell]
+        first, length = _runs(node * len(columns.least) + feature)
+        end = (first + length).repeat(length)  # where the next run starts
+
+        # 2. A cut lies between two different values, with min_leaf rows on each side.
+        below = np.concatenate([value[:1], value[:-1]])
+        below[first] = columns.least[feature[first]]
+        rows_right = end - np.arange(len(cell))
+        rows_left = self.size[node] - rows_right
+        allowed = (below < value) & (np.minimum(rows_left, rows_right) >= self.min_leaf)
+        if positions is not None:
+            low, high = np.where(rows_left > 0, below, value)[first].repeat(length), value[end - 1]
+            position = positions[node, feature]
+            drawn = np.clip((1 - position) * low + position * high, low, np.nextafter(high, -np.inf))
+            allowed &= (below <= drawn) & (drawn < value)
+        (cut,) = allowed.nonzero()
+
+        # 3. Running sums give the right side of every cut. The rest of its node is on the left.
+        running = np.zeros((len(self.amounts), len(cell) + 1))
+        self.amounts.take(example, axis=1).cumsum(axis=1, out=running[:, 1:])
+        node = node[cut]
+        right = running.take(end[cut], axis=1) - running.take(cut, axis=1)
+        left = self.total.take(node, axis=1) - right
+
+        # 4. In each node, the greatest gain leaves the least impurity. Take the first such cut.
+        after = total_impurity(left, self.impurity) + total_impurity(right, self.impurity)
+        least = np.full(len(self.size), np.inf)
+        np.minimum.at(least, node, after)
+        (tied,) = (after <= (least + TIE)[node]).nonzero()
+        best = tied[_runs(node[tied])[0]]
+        cut = cut[best]
+        threshold = midway(below[cut], value[cut]) if positions is None else drawn[cut]
+        return node[best], after[best], feature[cut], threshold
 
 
-def grow_tree(columns: Columns, targets: Array, weights: Array, impurity: Impurity, max_depth: int) -> Tree:
-    return grow_trees(columns, targets, weights[None], impurity, max_depth)[0]
-
-
-def grow_trees(
+def grow_tree(
     columns: Columns,
     targets: Array,
     weights: Array,
     impurity: Impurity,
     max_depth: int | None,
     min_leaf: int = 1,
-    cut_nodes: Callable[[Level], None] = Level.take_best_cuts,
-) -> list[Tree]:
-    """A tree for each row of `weights`, (trees, n), whose nodes hold their mean target.
-
-    `targets` is y, or has a 1 under each row's class. A tree does not see its rows of weight 0.
-    By default each node looks at every feature, and there must be just one tree.
-    """
-    node, row = weights.nonzero()
-    w, y = weights[node, row], targets.reshape(len(targets), -1).T.take(row, axis=1)
-    tree = np.arange(len(weights))
-    levels = []
-    for depth in count():
-        weight = np.bincount(node, w)
-        mean = _sums(node, w * y) / weight
-
-        # 1. Find the best cut of each node that is not pure.
-        feature, threshold = np.zeros(len(tree), dtype=int), np.full(len(tree), np.inf)
-        if depth != max_depth:
-            share = w / weight[node]
-            scaled = _standardized(node, y - mean.take(node, axis=1), share) if impurity is variance else y
-            amounts = np.concatenate([share[None], share * scaled])
-            size = np.where(_is_pure(node, y, len(tree)), 0, np.bincount(node))
-            nodes = tree, size, _sums(node, amounts), feature, threshold
-            cut_nodes(Level(columns, impurity, min_leaf, *nodes, node, row, amounts))  # fills in their cuts
-        value = mean.T.reshape(len(tree), *targets.shape[1:])
-        levels.append((tree, feature, threshold, np.full(len(tree), depth), weight, value))
-
-        # 2. Send the examples of those nodes to their children, which are the next level.
-        is_cut = threshold < np.inf
-        if not is_cut.any():
-            break
-        (kept,) = is_cut[node].nonzero()
-        node, row, w, y = node[kept], row[kept], w[kept], y.take(kept, axis=1)
-        goes_right = columns.X.T.take(feature[node] * len(columns.X) + row) > threshold[node]
-        node = (2 * is_cut.cumsum() - 2)[node] + goes_right
-        tree = tree[is_cut].repeat(2)
-
-    tree, *fields = map(np.concatenate, zip(*levels, strict=True))
-    by_tree = np.split(tree.argsort(kind="stable"), np.bincount(tree).cumsum()[:-1])
-    return [Tree(*(field[own] for field in fields)) for own in by_tree]
-
-
-def _all_cells(level: Level, examples: Array, features: slice) -> Cells:
-    """One tree's cells in these features. They are sorted already, and need only be dealt to their nodes."""
-    columns = level.columns
-    n, nodes = len(columns.X), len(level.size)
-    node_at = np.full(n, nodes, dtype=np.min_scalar_type(nodes))  # by row. Small integers sort in linear time
-    example_at = np.empty(n, dtype=int)
-    node_at[level.row[examples]], example_at[level.row[examples]] = level.node[examples], examples
-
-    first, last = columns.feature.searchsorted([features.start, features.stop])
-    node = node_at[columns.row[first:last]]
-    order = node.argsort(kind="stable")[: np.count_nonzero(node < nodes)]  # the rest are in leaves already
-    cell = first + order
-    return node[order].astype(int), cell, example_at[columns.row[cell]]
-
-
-def _drawn_cells(level: Level, examples: Array, features: Array) -> Cells:
-    """The examples' cells, when each node has its own row of `features`."""
-    columns = level.columns
-    (n, d), stride = columns.X.shape, max(len(columns.row), 1)
-    node, row = level.node[examples], level.row[examples]
-    example_at = np.empty((level.tree[-1] + 1) * n, dtype=int)  # by tree and row
-    example_at[level.tree[node] * n + row] = examples
-
-    cells = columns.cell.take(features.T.take(node, axis=1) + d * row)
-    keys = (cells + node * stride).compress(cells.ravel() >= 0)
-    keys.sort()  # by node and by cell at once
-    node = keys // stride
-    cell = keys - node * stride
-    return node, cell, example_at[(level.tree * n)[node] + columns.row[cell]]
-
-
-def _best_among(level: Level, cells: Cells, positions: Array | None) -> tuple[Array, Array, Array, Array]:
-    """The nodes that can be cut below one of these cells, with the impurity left, feature and threshold."""
-    # 1. A run is one feature's cells in one node.
-    columns, (node, cell, example) = level.columns, cells
-    feature, value = columns.feature[cell], columns.value[cell]
-    first, length = _runs(node * len(columns.least) + feature)
-    end = (first + length).repeat(length)  # where the next run starts
-
-    # 2. A cut lies between two different values, with min_leaf rows on each side.
-    below = np.concatenate([value[:1], value[:-1]])
-    below[first] = columns.least[feature[first]]
-    rows_right = end - np.arange(len(cell))
-    rows_left = level.size[node] - rows_right
-    allowed = (below < value) & (np.minimum(rows_left, rows_right) >= level.min_leaf)
-    if positions is not None:
-        low, high = np.where(rows_left > 0, below, value)[first].repeat(length), value[end - 1]
-        position = positions[node, feature]
-        drawn = np.clip((1 - position) * low + position * high, low, np.nextafter(high, -np.inf))
-        allowed &= (below <= drawn) & (drawn < value)
-    (cut,) = allowed.nonzero()
-
-    # 3. Running sums give the right side of every cut. The rest of its node is on the left.
-    running = np.zeros((len(level.amounts), len(cell) + 1))
-    level.amounts.take(example, axis=1).cumsum(axis=1, out=running[:, 1:])
-    node = node[cut]
-    right = running.take(end[cut], axis=1) - running.take(cut, axis=1)
-    left = level.total.take(node, axis=1) - right
-
-    # 4. In each node, the greatest gain leaves the least impurity. Take the first such cut.
-    after = total_impurity(left, level.impurity) + total_impurity(right, level.impurity)
-    least = np.full(len(level.size), np.inf)
-    np.minimum.at(least, node, after)
-    (tied,) = (after <= (least + TIE)[node]).nonzero()
-    best = tied[_runs(node[tied])[0]]
-    cut = cut[best]
-    threshold = midway(below[cut], value[cut]) if positions is None else drawn[cut]
-    return node[best], after[best], feature[cut], threshold
+) -> Tree:
+    """One tree, in which each node looks at every feature."""
+    nodes = Grower(columns, targets, weights[None], impurity, max_depth, min_leaf)
+    while nodes.uncut.any():
+        nodes.take_best_cuts(np.tile(np.arange(columns.X.shape[1]), (len(nodes.tree), 1)))
+        nodes.split()
+    return nodes.trees()[0]
 
 
 def _sums(node: Array, amounts: Array) -> Array:

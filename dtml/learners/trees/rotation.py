@@ -1,11 +1,13 @@
 """The trees of a rotation forest, each of which cuts along axes of its own."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from dtml.base.checks import Array
 from dtml.features.preprocessing import centre_and_scale
+from dtml.learners.trees.many_trees import Columns, Grower
 from dtml.learners.trees.tree import Tree
 
 GROUP = 3  # features that a rotation mixes
@@ -42,3 +44,12 @@ class RotatedTree(Tree):
 
     def leaves(self, X: Array) -> Array:
         return super().leaves(self.rotation(X))
+
+
+class RotatedGrower(Grower):
+    def __init__(self, X: Array, rotation: Rotation, *settings: Any) -> None:
+        super().__init__(Columns(rotation(X)), *settings)
+        self.rotation = rotation
+
+    def trees(self) -> list[Tree]:
+        return [RotatedTree(tree, self.rotation) for tree in super().trees()]

@@ -100,8 +100,6 @@ class Tree:
 
     def leaves(self, X: Array) -> Array:
         """The leaf of each row of X: all start at the root, and each question sends them left or right."""
-        if len(self.left) < 100:
-            return self._leaves_of_small_tree(X)
         leaf = np.zeros(len(X), dtype=int)
         waiting = [(0, np.arange(len(X)))]
         while waiting:
@@ -113,14 +111,6 @@ class Tree:
                 waiting.append((self.left[node], rows.compress(goes_left)))
                 waiting.append((self.left[node] + 1, rows.compress(~goes_left)))
         return leaf
-
-    def _leaves_of_small_tree(self, X: Array) -> Array:
-        """The same, by putting every question to every row. Boosting's many small trees need the speed."""
-        at = np.zeros(len(X), dtype=np.uint8)  # each row's node so far
-        for node in np.flatnonzero(~self.is_leaf).tolist():
-            goes_right = X[:, self.feature[node]] > self.threshold[node]
-            at += (at == node) * (np.uint8(self.left[node] - node) + goes_right)
-        return at.astype(int)
 
     def predict(self, X: Array) -> Array:
         """The value in the leaf of each row of X."""
