@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
+import nbformat
 import numpy as np
 import psutil
 from playwright.sync_api import Locator, Page
 
 from benchmarks.timing import verdict
 from tools.lab import Server, new_page, pixels_of, serving, show_every_cell, start_all_cells
-from tools.refresh import notebooks
 
 USUAL_WAY = f"""%matplotlib inline
 import sys; sys.path.append({str(Path(__file__).parent.parent)!r})
@@ -70,9 +70,9 @@ SWEEP = """slider => new Promise(resolve => {
 
 
 def run_all(page: Page, lab: Server, lesson: Path) -> None:
-    notebook = notebooks.read(lesson, as_version=4)
-    notebook.cells.append(notebooks.v4.new_code_cell(USUAL_WAY))
-    notebooks.write(notebook, lesson)
+    notebook = nbformat.read(lesson, as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(USUAL_WAY))
+    nbformat.write(notebook, lesson)
     page.goto(f"{lab.origin}/lab/workspaces/{lesson.stem}/tree/{lesson.name}?token={lab.token}")
     start_all_cells(page)
     page.locator(".widget-interact img").wait_for(state="attached")

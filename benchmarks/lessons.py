@@ -6,9 +6,11 @@ from datetime import datetime
 from statistics import median
 from typing import Any
 
+import nbformat
+
 from benchmarks.timing import lesson_numbers
 from dtml.base.files import bundled
-from tools.refresh import execute, notebooks
+from tools.refresh import execute
 
 SLOW = 2  # seconds
 
@@ -27,7 +29,7 @@ def main(words: Sequence[str]) -> None:
     times = []
     for number in lesson_numbers(words):
         (path,) = bundled("notebooks").glob(f"{number}_*.ipynb")
-        notebook, start = notebooks.read(path, as_version=4), time.perf_counter()
+        notebook, start = nbformat.read(path, as_version=4), time.perf_counter()
         execute(notebook, record_timing=True)
         times.append(time.perf_counter() - start)
         cells = [cell for cell in notebook.cells if cell.cell_type == "code"]

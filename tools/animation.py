@@ -5,10 +5,10 @@ import tempfile
 from io import BytesIO
 from pathlib import Path
 
+import nbformat
 from PIL import Image
 
 from tools.lab import new_page, serving, start_all_cells
-from tools.refresh import notebooks
 
 CELL = """import dtml
 dtml.explore(dtml.KNNClassifier(k=1), on=dtml.gallery("moons"), k=range(1, 100, 4), costs=True)"""
@@ -22,9 +22,9 @@ def main(target: str) -> None:
         serving(Path(home), "lab", Path(home) / "lessons") as lab,
         new_page(1366, 900) as page,
     ):
-        notebook = notebooks.v4.new_notebook(cells=[notebooks.v4.new_code_cell(CELL)])
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)])
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        notebooks.write(notebook, Path(home) / "lessons" / "film.ipynb")
+        nbformat.write(notebook, Path(home) / "lessons" / "film.ipynb")
         page.goto(f"{lab.origin}/lab/tree/film.ipynb?token={lab.token}")
         start_all_cells(page)
         explorer = page.locator(".dtml-explorer")

@@ -22,7 +22,6 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
-notebooks: Any = nbformat  # its functions have no annotations
 
 
 def execute(notebook: Any, record_timing: bool = False) -> None:
@@ -43,16 +42,16 @@ def execute(notebook: Any, record_timing: bool = False) -> None:
 
 def refresh(path: Path) -> bool:
     """Returns whether the file changed."""
-    notebook = notebooks.read(path, as_version=4)
+    notebook = nbformat.read(path, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
     execute(notebook)
     keep_stills(notebook)
-    notebook.metadata = notebooks.from_dict(METADATA)
+    notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata.pop("trusted", None)
         if "outputs" in cell:  # a finished progress bar leaves an empty one
             cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
-    content = (notebooks.writes(notebook) + "\n").encode("utf-8")
+    content = (nbformat.writes(notebook) + "\n").encode("utf-8")
     changed = content != path.read_bytes()
     if changed:
         write_whole(path, content)

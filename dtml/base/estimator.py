@@ -8,6 +8,7 @@ from functools import cache, wraps
 from typing import Any, ClassVar, Self
 
 from dtml.base.checks import Array, as_features, check_choice, listing
+from dtml.base.protocols import is_frame, stated_params
 
 
 class FitWarning(UserWarning):
@@ -68,8 +69,7 @@ class Estimator:
         """The constructor's keywords and their values. `deep` adds a wrapped learner's, as `learner__k`."""
         params = {name: getattr(self, name) for name in _signature(type(self)).parameters}
         for name, value in list(params.items()) if deep else ():
-            if hasattr(value, "get_params") and not isinstance(value, type):
-                params |= {f"{name}__{inner}": each for inner, each in value.get_params().items()}
+            params |= {f"{name}__{inner}": each for inner, each in stated_params(value).items()}
         return params
 
     def set_params(self, **params: Any) -> Self:
@@ -97,7 +97,7 @@ class Estimator:
         """Check the training inputs, and remember their columns."""
         features = as_features(X, allow_nan=self._allow_nan)
         self.n_features_in_ = features.shape[1]
-        self._columns = list(getattr(X, "columns", ()))
+        self._columns = list(X.columns) if is_frame(X) else []
         return features
 
     def _check_fitted(self) -> None:
@@ -113,7 +113,7 @@ class Estimator:
                 f"X has {features.shape[1]} columns, but this {type(self).__name__} was fitted on "
                 f"{self.n_features_in_}. Pass the same features, in the same order."
             )
-        columns = list(getattr(X, "columns", ()))
+        columns = list(X.columns) if is_frame(X) else []
         if columns and self._columns and columns != self._columns:
             raise ValueError(
                 f"X has the columns {listing(columns)}, but the training data had {listing(self._columns)}. "

@@ -11,6 +11,15 @@ import numpy as np
 
 from dtml.base.checks import Array
 from dtml.base.estimator import Estimator
+from dtml.base.protocols import (
+    attributes,
+    can_be_fitted,
+    follows_scikit_learn,
+    gives_probabilities,
+    is_learner,
+    scikit_learn_steps,
+    stated_classes,
+)
 
 Model = TypeVar("Model")
 
@@ -18,7 +27,7 @@ Model = TypeVar("Model")
 def check_learner(learner: Any) -> None:
     if isinstance(learner, type):
         raise TypeError(f"A learner must be an object, not its class. Add brackets: {learner.__name__}().")
-    if not _is_learner(learner):
+    if not is_learner(learner):
         raise TypeError(
             f"A learner needs `fit` and `predict`, like KNNClassifier(), but this is {learner!r}."
         )
@@ -29,13 +38,13 @@ def clone(model: Model, /, **params: Any) -> Model:
     fresh: Any
     if isinstance(model, Estimator):
         fresh = type(model)(**{name: _clone_value(v) for name, v in model.get_params(deep=False).items()})
-    elif hasattr(model, "__sklearn_clone__"):
+    elif follows_scikit_learn(model):
         fresh = model.__sklearn_clone__()
     else:
         fresh = _without_fit(model)
     if params:
         set_params(fresh, params)
-        if isinstance(model, Estimator) or hasattr(model, "__sklearn_clone__"):
+        if isinstance(model, Estimator) or follows_scikit_learn(model):
             fresh = clone(fresh)  # a subclass's constructor may derive other attributes from these
     result: Model = fresh
     return result
@@ -44,8 +53,8 @@ def clone(model: Model, /, **params: Any) -> Model:
 def _without_fit(model: Any) -> Any:
     """A student's class need not mark what it learned. So undo what its `fit` assigns or appends to."""
     copied = copy.deepcopy(model)
-    state, keywords = getattr(copied, "__dict__", {}), inspect.signature(type(model)).parameters
-    state |= {name: clone(value) for name, value in state.items() if _is_learner(value)}
+    state, keywords = attributes(copied), inspect.signature(type(model)).parameters
+    state |= {name: clone(value) for name, value in state.items() if is_learner(value)}
     try:
         fresh = vars(type(model)(**{name: state[name] for name in keywords}))
     except Exception:  # it does not store its keywords as they were given
@@ -55,13 +64,9 @@ def _without_fit(model: Any) -> Any:
             state[name] = [] if isinstance(state[name], list) else state[name]
         elif name not in fresh:
             del state[name]
-        elif not _is_learner(fresh[name]):
+        elif not is_learner(fresh[name]):
             state[name] = fresh[name]
     return copied
-
-
-def _is_learner(value: Any) -> bool:
-    return hasattr(value, "fit") and hasattr(value, "predict") and not isinstance(value, type)
 
 
 def _changed_by(method: Any) -> set[str]:
@@ -84,7 +89,7 @@ def set_params(model: Any, params: dict[str, Any]) -> None:
     keywords = keywords_of(model)
     if hasattr(model, "set_params"):
         model.set_params(**params)
-        if hasattr(model, "__sklearn_clone__") or isinstance(model, Estimator):
+        if follows_scikit_learn(model) or isinstance(model, Estimator):
             return
         params = {name: value for name, value in params.items() if name in keywords and hasattr(model, name)}
     if given := {name: value for name, value in params.items() if name in keywords}:
@@ -125,12 +130,12 @@ def _construct_again(model: Any, given: dict[str, Any]) -> None:
     )
 
 
-def _shows(kind: type, keywords: dict[str, Any], name: str, attributes: list[str]) -> bool:
+def _shows(kind: type, keywords: dict[str, Any], name: str, changed: list[str]) -> bool:
     """Whether another value of this keyword would have shown in these attributes."""
     if not isinstance(keywords[name], int | float):
         return False
     one, other = (vars(kind(**keywords | {name: keywords[name] + step})) for step in (0, 1))
-    return not all(_alike(one.get(each), other.get(each)) for each in attributes)
+    return not all(_alike(one.get(each), other.get(each)) for each in changed)
 
 
 def _alike(a: Any, b: Any) -> bool:
@@ -152,26 +157,26 @@ def role(model: Any) -> str | None:
         kind = None
     if kind in ("classifier", "regressor"):
         return str(kind)
-    return "classifier" if hasattr(model, "classes_") or hasattr(model, "predict_proba") else None
+    return "classifier" if stated_classes(model) is not None or gives_probabilities(model) else None
 
 
 def layers(model: Any) -> list[Any]:
     """A model, the learner that it wraps, the one inside that, and so on."""
     if isinstance(model, Estimator):
         inner = model._inner
-    elif hasattr(model, "named_steps"):
-        inner = model.steps[-1][1]
+    elif steps := scikit_learn_steps(model):
+        inner = steps[-1]
     else:  # scikit-learn's names for it, and ours
         found = (
             getattr(model, name, None) for name in ("best_estimator_", "estimator", "regressor", "learner")
         )
-        inner = next((each for each in found if hasattr(each, "fit")), None)
+        inner = next((each for each in found if can_be_fitted(each)), None)
     return [model] if inner is None or isinstance(inner, type) else [model, *layers(inner)]
 
 
 def classes_of(model: Any, y: Array) -> Array:
     """The columns of a classifier's probabilities. A student's may not say: they are then those of its y."""
-    return np.asarray(model.classes_) if hasattr(model, "classes_") else np.unique(y)
+    return np.unique(y) if stated_classes(model) is None else np.asarray(model.classes_)
 
 
 def fit_copy(learner: Any, X: Any, y: Array, weights: Array | None = None, /, **params: Any) -> Any:
@@ -184,4 +189,4 @@ def fit_copy(learner: Any, X: Any, y: Array, weights: Array | None = None, /, **
 def _clone_value(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(map(_clone_value, value))
-    return clone(value) if hasattr(value, "fit") else value
+    return clone(value) if can_be_fitted(value) else value

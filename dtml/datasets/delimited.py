@@ -23,6 +23,10 @@ QUOTED = re.compile(r'^ *"((?:[^"]|"")*)" *$')
 UNCUT = re.compile(r'[\t;|,"]|^[-\d.]+ +\S|\S +[-\d.]+$')
 
 
+class EncodingError(ValueError):
+    """A form or a command can add how its own user names an encoding."""
+
+
 def text_grid(content: bytes | str, separator: str | None, encoding: str | None, first_line: int) -> Grid:
     """The lines above `first_line` are not the table's, so they have no say in how it is cut."""
     text = _decode(content, encoding or "UTF-8") if isinstance(content, bytes) else content
@@ -54,7 +58,7 @@ def _decode(content: bytes, encoding: str) -> str:
         text: str = webencodings.decode(content, webencodings.Encoding(codec.name, codec), "strict")[0]
         if 10 * text.rstrip("\0").count("\0") <= len(text):  # no text is full of zero bytes
             return text
-    raise ValueError(
+    raise EncodingError(
         f'This is neither a workbook nor {encoding} text. If its encoding is older, save it as "CSV UTF-8", '
         'or name that: encoding="cp1252" is Western, "cp1250" Central European and "cp1251" Cyrillic.'
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from dtml.base.checks import check_choice, check_count, show
+from dtml.base.protocols import is_frame, is_pandas
 from dtml.datasets.columns import Kind
 from dtml.datasets.conventions import Conventions
 from dtml.datasets.conversion import Conversion
@@ -113,13 +114,7 @@ def open_table(
         raise ValueError(f"separator must be one character, like ';' or '\\t', but it is {show(separator)}.")
     if _is_frame(path):
         return "frame", Grid(), frame_layout(path)
-    name, content = read_file(path)
-    if isinstance(content, bytes) and content.startswith((ZIPPED, OLD_EXCEL)):
-        grid = workbook_grid(content, sheet)
-    elif sheet is not None:
-        raise ValueError(f"sheet= is for workbooks, and {name!r} is a text file.")
-    else:
-        grid = text_grid(content, separator, encoding, header or 1)
+    name, grid = read_grid(path, encoding, separator, sheet, first_line=header or 1)
     before = like._origin.layout if like is not None and like._origin else None
     if like is None or before is None or before.named:
         named = [entry for entry in as_list(target) if isinstance(entry, str)]
@@ -138,8 +133,24 @@ def open_table(
     )
 
 
+def read_grid(
+    path: Any,
+    encoding: str | None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    first_line: int = 1,
+) -> tuple[str, Grid]:
+    """The name and the cells of a workbook or a text file."""
+    name, content = read_file(path)
+    if isinstance(content, bytes) and content.startswith((ZIPPED, OLD_EXCEL)):
+        return name, workbook_grid(content, sheet)
+    if sheet is not None:
+        raise ValueError(f"sheet= is for workbooks, and {name!r} is a text file.")
+    return name, text_grid(content, separator, encoding, first_line)
+
+
 def _is_frame(path: Any) -> bool:
-    return hasattr(path, "itertuples")
+    return is_pandas(path) and is_frame(path)
 
 
 def _conventions_of(like: Dataset | None) -> Conventions:

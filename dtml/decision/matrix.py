@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, as_probabilities, label_array, listing, show
+from dtml.base.protocols import is_frame, is_pandas
 from dtml.base.table import crossed
 
 
@@ -30,7 +31,7 @@ class LossMatrix:
                 f"but its shape is {self.matrix.shape}."
             )
         rows, columns = self.matrix.shape
-        if hasattr(matrix, "columns"):  # a pandas frame brings its own names
+        if is_frame(matrix):  # a pandas frame brings its own names
             outcomes = _labels_of(matrix.index) if outcomes is None else outcomes
             actions = _labels_of(matrix.columns) if actions is None else actions
         self.outcomes = None if outcomes is None else as_names(outcomes, rows, "outcomes", "rows")
@@ -55,7 +56,7 @@ class LossMatrix:
 
     def _probabilities(self, p: Any) -> Array:
         """p in the order of the rows. A pandas object with named outcomes is matched by name."""
-        names = _labels_of(p.keys()) if hasattr(p, "iloc") else None
+        names = _labels_of(p.keys()) if is_pandas(p) else None
         if names and self.outcomes:
             p = np.asarray(p)[..., positions(self.outcomes, names, "the names in p")]
         return as_probabilities(p, len(self.matrix), "p")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, label_array, listing, one_per_row, show
+from dtml.base.protocols import gives_probabilities, gives_scores
 from dtml.decision.matrix import positions
 
 
@@ -38,6 +39,17 @@ def apply_label_rule(rule: Any, X: Any, m: int) -> Array:
             f"The rule must return {m} labels for each of {len(X)} rows, but the shape is {vectors.shape}."
         )
     return np.broadcast_to(vectors, (len(X), m))
+
+
+def raw_scores(model: Any, X: Any, binary: bool) -> tuple[Array, bool]:
+    """A model's decision function or its probabilities, and whether they are probabilities.
+
+    With two classes the first is better, since probabilities round to 1 and then tie. With more, the second
+    is, since a decision function need not set each class against the rest.
+    """
+    probabilities = gives_probabilities(model) and not (binary and gives_scores(model))
+    scores = model.predict_proba(X) if probabilities else model.decision_function(X)
+    return as_numbers(scores, "The learner's scores", allow_inf=True), probabilities
 
 
 def for_all_classes(p: Array, seen: Any, classes: Sequence[Any]) -> Array:

@@ -21,6 +21,7 @@ from dtml.base.folds import deal
 from dtml.base.models import role
 from dtml.base.outcomes import MOST_CLASSES, cannot_be_classes
 from dtml.base.progress import with_progress
+from dtml.base.protocols import is_frame
 from dtml.base.rounding import first_least
 from dtml.base.rows import holds_texts
 from dtml.base.table import Table
@@ -247,7 +248,7 @@ def _as_task(data: Any, learners: list[Any], loss: Any, task: str | None, groups
     X, y = as_pair(data)
     if y.size != len(y) or isinstance(stated_loss(y, learners, loss), MultiLabelLoss):
         raise ValueError(f"compare needs one target and a loss for it, but y has the shape {y.shape}.")
-    frame = hasattr(X, "columns")  # it keeps its names, and a pipeline of one's own may read its words
+    frame = is_frame(X)  # it keeps its names, and a pipeline of one's own may read its words
     if not (holds_texts(X) or (frame and learners)):
         features = as_features(X, allow_nan=True)
         X = X if frame else features

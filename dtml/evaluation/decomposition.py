@@ -21,6 +21,7 @@ from dtml.base.checks import Array, as_numbers, label_array
 from dtml.base.memory import WORKING, check_memory
 from dtml.base.models import fit_copy, role
 from dtml.base.progress import with_progress
+from dtml.base.protocols import can_be_fitted
 from dtml.evaluation.candidates import as_grid, combinations, try_all
 from dtml.problems.problem import Problem
 
@@ -185,7 +186,7 @@ def _fit_large(learner: Any, problem: Problem) -> Any:
 
 def _check(learner: Any, problem: Any, samples: Any, least: int) -> list[Sample]:
     # Not `check_learner`: a fit is used as a rule, which may be a callable with no `predict`.
-    if isinstance(learner, type) or not hasattr(learner, "fit"):
+    if isinstance(learner, type) or not can_be_fitted(learner):
         raise TypeError(f"learner must be an object that has `fit`, like KNNRegressor(), not {learner!r}.")
     if not isinstance(problem, Problem):
         raise TypeError(

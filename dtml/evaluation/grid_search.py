@@ -11,6 +11,7 @@ from dtml.base.checks import Array, Seed, as_numbers, as_weights, show
 from dtml.base.estimator import Estimator, FitWarning, warn
 from dtml.base.folds import Dependence
 from dtml.base.models import clone, role
+from dtml.base.protocols import gives_probabilities, stated_classes
 from dtml.base.rounding import first_least
 from dtml.base.table import Table, crossed
 from dtml.decision.judging import as_outcomes
@@ -88,9 +89,9 @@ class GridSearch(Estimator):
         """What the winner predicts. A plug-in learner reads a loss matrix now: new costs need no new fit."""
         self._check_fitted()
         model = self.best_model_
-        plug_in = isinstance(self._judge, LossMatrix) and hasattr(model, "predict_proba")
-        if plug_in and self.loss is not None and "loss" not in self.grid_ and hasattr(model, "classes_"):
-            return as_loss_matrix(self.loss, model.classes_).decide(model.predict_proba(X))
+        has_costs = isinstance(self._judge, LossMatrix) and self.loss is not None and "loss" not in self.grid_
+        if has_costs and (classes := stated_classes(model)) is not None and gives_probabilities(model):
+            return as_loss_matrix(self.loss, classes).decide(model.predict_proba(X))
         return np.asarray(model.predict(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

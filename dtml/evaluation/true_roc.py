@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, as_numbers, check_choice
+from dtml.base.protocols import gives_probabilities, gives_scores, stated_classes
 from dtml.decision.positives import positive_class
 from dtml.decision.roc import ROC, sweep
-from dtml.decision.rules import apply_rule
+from dtml.decision.rules import apply_rule, raw_scores
 from dtml.problems.problem import DiscreteProblem
 
 
@@ -38,18 +39,16 @@ def true_roc(problem: DiscreteProblem, score: Any = None, *, positive: Any = Non
 
 
 def _scores(score: Any, X: Array, positive: Any) -> Array:
-    methods = [name for name in ("predict_proba", "decision_function") if hasattr(score, name)]
-    if isinstance(score, type) or not methods:
+    if isinstance(score, type) or not (gives_probabilities(score) or gives_scores(score)):
         return as_numbers(apply_rule(score, X), "The scores", allow_inf=True)
 
-    # With two classes the decision function is better, since probabilities round to 1 and then tie.
-    binary = len(getattr(score, "classes_", ())) == 2
-    answers = as_numbers(getattr(score, methods[-1 if binary else 0])(X), "The scores", allow_inf=True)
+    classes = stated_classes(score)
+    answers, _ = raw_scores(score, X, binary=classes is not None and len(classes) == 2)
     columns = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
-    if not hasattr(score, "classes_"):
+    if classes is None:
         raise TypeError(
             f"{type(score).__name__} has no classes_. Pass a function of X that gives the scores."
         )
-    classes = np.asarray(score.classes_).tolist()
+    classes = np.asarray(classes).tolist()
     check_choice("positive, for this model,", positive, classes)
     return columns[:, classes.index(positive)]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array, label_array
+from dtml.base.protocols import attributes
 from dtml.exercises.watch import Unattempted, Watch, origin_of
 
 # What to do about the errors of numpy that say least to a beginner.
@@ -51,8 +52,7 @@ def _comes_from_a_gap(error: Exception, frames: list[FrameType]) -> bool:
     if isinstance(error, NotImplementedError | Unattempted) or re.search("'ellipsis'|Ellipsis", str(error)):
         return True
     variables = frames[-1].f_locals if frames else {}  # X @ ... raises an error that does not mention it
-    attributes = getattr(variables.get("self"), "__dict__", {})
-    return any(value is ... for value in [*variables.values(), *attributes.values()])
+    return any(value is ... for value in [*variables.values(), *attributes(variables.get("self")).values()])
 
 
 def returned_by(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -10,6 +10,7 @@ from itertools import product
 from textwrap import dedent
 from typing import Any
 
+from dtml.base.protocols import attributes, can_be_fitted
 from dtml.exercises.answers import Refused, attempt, text
 from dtml.exercises.exercise import Verdict
 from dtml.exercises.steps import Case, Risk, Step
@@ -100,9 +101,9 @@ class Build:
         return Verdict("right", "\n".join([f"{learner.__name__} does what the definition says.", *lines]))
 
     def _admit(self, learner: type, answer: Any) -> None:
-        if hasattr(learner, "fit"):
+        if can_be_fitted(learner):
             refuse_ready_made(learner, self.may_use)
-        if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+        if not (can_be_fitted(learner) and hasattr(learner, "predict")):
             given = learner.__name__ if learner is answer else text(answer)
             raise Refused(f"This exercise wants a class with fit and predict, but it was given {given}.")
         try:
@@ -118,7 +119,7 @@ class Build:
 
     def _settings(self, answer: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
         """An instance keeps its values for the keywords that no case sets."""
-        stored = {} if isinstance(answer, type) else getattr(answer, "__dict__", {})
+        stored = {} if isinstance(answer, type) else attributes(answer)
         own = {name: stored[name] for name in stored if name in inspect.signature(type(answer)).parameters}
         return own | self.keywords | dict(keywords)
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from dtml.base.checks import Array
+from dtml.base.protocols import is_learner
 from dtml.decision.rules import apply_rule, call_on_rows
 from dtml.exercises.answers import (
     Refused,
@@ -207,7 +208,7 @@ class Learner:
         if not self.ready_made:
             refuse_ready_made(answer if isinstance(answer, type) else type(answer))
         learner = attempt(answer) if isinstance(answer, type) else answer
-        if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+        if not is_learner(learner):
             raise _wrong_kind("an object with fit and predict", answer)
         for number, problem in enumerate(self.problems, start=1):
             wrong = {words: self._fitted(other, problem) for words, other in self.mistakes.items()}

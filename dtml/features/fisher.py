@@ -1,6 +1,6 @@
 """The Fisher kernel: two inputs are alike if they would pull a model's parameters the same way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -51,7 +51,7 @@ class FisherScores(Transformer):
         )
 
     def _log_p(self, X: Any, theta: Array) -> Array:
-        if isinstance(X, str) or not hasattr(X, "__len__") or not len(X):
+        if isinstance(X, str) or not isinstance(X, Sized) or not len(X):
             raise TypeError(f"X must be a list of one or more inputs, but it is {X!r}.")
         name = "log_density(X, theta)"
         return one_per_row(as_numbers(self.log_density(X, theta), name), len(X), name)

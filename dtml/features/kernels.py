@@ -4,7 +4,7 @@ Each takes two tables of points, and gives a matrix with a row for each of A and
 of at most 2 GB.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,12 +65,11 @@ class Kernel:
             _check_mercer(K)
         return K
 
-    def weighted_sum(self, X: Array, points: Array, coefficients: Array) -> Array:
-        """Σᵢ cᵢ k(pointsᵢ, x) for each row x of X, a block of rows at a time."""
+    def in_blocks(self, X: Array, points: Array) -> Iterator[Array]:
+        """k(x, x′) for each row x of X and x′ of `points`, a block of rows at a time."""
         if len(points) == 0:
-            return np.zeros((len(X), *coefficients.shape[1:]))
-        parts = blocks(len(X), max(64, BLOCK // len(points)))
-        return np.concatenate([self(X[rows], points) @ coefficients for rows in parts])
+            return iter([np.zeros((len(X), 0))])
+        return (self(X[rows], points) for rows in blocks(len(X), max(64, BLOCK // len(points))))
 
 
 def _rbf(A: Array, B: Array, gamma: float) -> Array:

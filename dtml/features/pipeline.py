@@ -9,6 +9,7 @@ import numpy as np
 from dtml.base.checks import Array, as_weights, label_array
 from dtml.base.estimator import Estimator
 from dtml.base.models import role, set_params
+from dtml.base.protocols import can_be_fitted, stated_params
 from dtml.base.rows import as_inputs, take
 
 # The last step's methods that a pipeline offers: those that get transformed inputs, and those that take none.
@@ -108,7 +109,7 @@ class Pipeline(Estimator):
         *earlier, last = self._flat()
         if hasattr(last, name):
             return last
-        owners = [step for step in earlier if name in _params(step)]
+        owners = [step for step in earlier if name in stated_params(step)]
         return owners[0] if len(owners) == 1 else last
 
     @property
@@ -119,7 +120,7 @@ class Pipeline(Estimator):
         inner = {
             name: value
             for step in (self._flat() if deep else ())
-            for name, value in _params(step).items()
+            for name, value in stated_params(step).items()
             if self._owner(name) is step
         }
         return {**inner, "steps": self.steps}
@@ -143,7 +144,7 @@ def _parts(thing: Any, seen: set[int]) -> Iterator[Any]:
     if isinstance(thing, list | tuple):
         yield from (part for each in thing for part in _parts(each, seen))
     elif (
-        isinstance(getattr(thing, "__dict__", None), dict) and hasattr(thing, "fit") and id(thing) not in seen
+        isinstance(getattr(thing, "__dict__", None), dict) and can_be_fitted(thing) and id(thing) not in seen
     ):
         seen.add(id(thing))
         yield thing
@@ -153,10 +154,6 @@ def _parts(thing: Any, seen: set[int]) -> Iterator[Any]:
 def last_step(model: Any) -> Any:
     """The learner at the end of a pipeline, or any other model itself."""
     return model._flat()[-1] if isinstance(model, Pipeline) else model
-
-
-def _params(step: Any) -> dict[str, Any]:
-    return dict(step.get_params()) if hasattr(step, "get_params") else {}
 
 
 def _bound(pipeline: Pipeline, name: str, method: Any) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 
 from dtml.base.estimator import warn
 from dtml.base.models import clone, layers, role
+from dtml.base.protocols import attributes, library_of, scikit_learn_steps
 from dtml.datasets.dataset import Dataset
 from dtml.decision.judging import choose_loss
 from dtml.features.pipeline import Pipeline
@@ -34,7 +35,7 @@ def prepared(learner: Any, data: Dataset) -> Pipeline:
 
 
 def prepare(learner: Any, discrete: list[int], texts: bool = False) -> Pipeline:
-    takes_categories = "discrete" in getattr(learner, "__dict__", ())
+    takes_categories = "discrete" in attributes(learner)
     if takes_categories and not np.size(learner.discrete):
         learner = clone(learner, discrete="all" if texts else discrete)
     if texts:
@@ -52,17 +53,15 @@ def is_prepared(learner: Any, discrete: list[int]) -> bool:
 
 def _steps(model: Any) -> list[Any]:
     """Those of our pipeline or of scikit-learn's. Anything else has none."""
-    if isinstance(model, Pipeline):
-        return list(model.steps)
-    return list(model.named_steps.values()) if hasattr(model, "named_steps") else []
+    return list(model.steps) if isinstance(model, Pipeline) else scikit_learn_steps(model)
 
 
 def _reads_categories(step: Any) -> bool:
     if steps := _steps(step):
         return any(map(_reads_categories, steps))
-    if type(step).__module__.startswith("sklearn."):
+    if library_of(step) == "sklearn":
         return bool(re.search("Encoder|Categorical|Column|Union|Function|HistGradient", type(step).__name__))
-    if hasattr(step, "transform") and not type(step).__module__.startswith("dtml."):
+    if hasattr(step, "transform") and library_of(step) != "dtml":
         return True  # what a transformer of one's own does with the codes is for its author to say
-    told = getattr(step, "__dict__", {}).get("discrete", ())
+    told = attributes(step).get("discrete", ())
     return bool(np.size(told)) and not isinstance(step, Impute | Standardize)

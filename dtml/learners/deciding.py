@@ -9,6 +9,7 @@ import numpy as np
 from dtml.base.checks import Array, as_numbers, as_weights, label_array
 from dtml.base.estimator import Estimator
 from dtml.base.models import classes_of, clone, fit_copy, layers, role, set_params
+from dtml.base.protocols import gives_probabilities
 from dtml.decision.judging import Judge, is_decision_loss
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.regression import RegressionLoss
@@ -25,7 +26,7 @@ def deciding_by(learner: Any, loss: Judge) -> Any:
         return model
     if (layer := loss_taker(model)) is not None:
         set_params(layer, {"loss": loss})
-    elif isinstance(loss, LossMatrix) and hasattr(model, "predict_proba"):
+    elif isinstance(loss, LossMatrix) and gives_probabilities(model):
         return PlugIn(model, loss)
     return model
 
@@ -37,7 +38,7 @@ def loss_taker(model: Any) -> Any:
         declared = "loss" in inspect.signature(type(layer)).parameters or hasattr(type(layer), "loss")
         if (loss is None and declared) or is_decision_loss(loss, role(model) != "classifier"):
             return layer
-        if not isinstance(layer, Estimator) and hasattr(layer, "predict_proba"):
+        if not isinstance(layer, Estimator) and gives_probabilities(layer):
             break  # another library's wrapper may well pick the likeliest class, whatever is inside it
     return None
 

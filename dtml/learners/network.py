@@ -97,7 +97,7 @@ class _Network(Estimator):
     random_state: Seed
     progress: bool
 
-    def _start(self, X: Array, weights: Array, n_scores: int) -> tuple[Array, Array, Array]:
+    def _initialize(self, X: Array, weights: Array, n_scores: int) -> tuple[Array, Array, Array]:
         """X standardized, the first θ, and each parameter's penalty: λ / n for a weight, 0 for a bias."""
         check_number("learning_rate", self.learning_rate, 0, strict=True)
         lam = check_number("weight_decay", self.weight_decay, 0, RUNAWAY) / weights.sum()
@@ -124,8 +124,8 @@ class _Network(Estimator):
         self._objectives: list[float] = []
         return (X - self._centre) / self._scale, theta, penalty
 
-    def _passes(self) -> Iterator[int]:
-        """One for the random start, and one after each epoch's step."""
+    def _epochs(self) -> Iterator[int]:
+        """0, 1, … `epochs`. The last is there to record the objective after the last step."""
         return chain([0], with_progress(range(1, self.epochs + 1), self.progress, "epochs"))
 
     def _record(self, theta: Array, objective: float) -> bool:
@@ -215,10 +215,10 @@ class MLPClassifier(_Network, PlugInClassifier):
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         classes = len(self.classes_)
         # Start from small random weights, all in one vector θ.
-        X, theta, penalty = self._start(X, weights, n_scores=1 if classes == 2 else classes)
+        X, theta, penalty = self._initialize(X, weights, n_scores=1 if classes == 2 else classes)
         adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
         with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
-            for _ in self._passes():
+            for _ in self._epochs():
                 # 1. Forward: each layer's outputs, the losses, and their gradient δ at the last layer.
                 layers = unflatten(theta, self._sizes)
                 outputs = forward(layers, X, self.activation)
@@ -261,10 +261,10 @@ class MLPRegressor(_Network, Regressor):
         self._y_mean, self._y_sd = mean, sd if sd < np.inf else 0.0  # a constant y is predicted exactly
         y = (y[:, None] - mean) / sd
         # Start from small random weights, all in one vector θ.
-        X, theta, penalty = self._start(X, weights, n_scores=1)
+        X, theta, penalty = self._initialize(X, weights, n_scores=1)
         adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
         with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
-            for _ in self._passes():
+            for _ in self._epochs():
                 # 1. Forward: each layer's outputs, the losses, and their gradient δ at the last layer.
                 layers = unflatten(theta, self._sizes)
                 outputs = forward(layers, X, self.activation)

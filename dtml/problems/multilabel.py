@@ -70,7 +70,7 @@ class MultiLabelProblem(Problem):
         return as_multi_label_loss(loss)
 
     def conditional_risk(self, X: Any, predictions: Any, loss: Any = None) -> Array:
-        return np.asarray(self.resolve_loss(loss).conditional_risk(self.posterior(X), predictions))
+        return self.resolve_loss(loss).conditional_risk(self.posterior(X), predictions)
 
     def bayes_predict(self, X: Any, loss: Any = None) -> Array:
         return self.resolve_loss(loss).decide(self.posterior(X))

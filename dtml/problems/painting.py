@@ -35,4 +35,4 @@ def _between_pixels(pixels: Array, X: Array) -> Array:
     place = np.clip((X - BOUNDS[:, 0]) / PIXEL, 0, np.subtract(pixels.shape, 1 + 1e-9))
     (i, j), (s, t) = place.astype(int).T, (place % 1).T
     lower, upper = (pixels[i, k] + s * (pixels[i + 1, k] - pixels[i, k]) for k in (j, j + 1))
-    return np.asarray(lower + t * (upper - lower))
+    return lower + t * (upper - lower)

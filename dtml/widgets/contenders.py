@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from dtml.base.models import check_learner, clone, keywords_of, layers
+from dtml.base.protocols import attributes, gives_probabilities, library_of
 from dtml.datasets.dataset import Dataset
 from dtml.decision.judging import own_loss
 from dtml.decision.losses import Loss
@@ -49,7 +50,7 @@ class Contender:
         takes_loss = loss_taker(learner) is not None
         unequal = matrix is not None and repr(matrix) != repr(matrix.zero_one(matrix.outcomes or ()))
         told = costs or (unequal and own_loss(learner) is None)
-        we_decide = told and not takes_loss and hasattr(learner, "predict_proba")
+        we_decide = told and not takes_loss and gives_probabilities(learner)
         self.plug_in = matrix is not None and (we_decide or _decides_by_plug_in(learner))
         self.refits_for_costs = costs and takes_loss and not self.plug_in
         self.ignores_costs = costs and not takes_loss and not self.plug_in
@@ -86,7 +87,7 @@ class Contender:
 def _decides_by_plug_in(learner: Any) -> bool:
     """Whether `predict` is known to be nothing but the Bayes action under `predict_proba`."""
     last = last_step(learner)
-    votes = isinstance(last, BaggingClassifier) and not hasattr(last.learner or last, "predict_proba")
+    votes = isinstance(last, BaggingClassifier) and not gives_probabilities(last.learner or last)
     return type(last).predict is PlugInClassifier.predict and not votes  # voters are fitted to the costs
 
 
@@ -132,9 +133,9 @@ def is_unwritten(model: Any, error: Exception) -> bool:
     if isinstance(error, NotImplementedError) or re.search("[Ee]llipsis", str(error)):
         return True
     inner = layers(model)[-1]
-    if type(inner).__module__.startswith(("dtml.", "sklearn.")):
+    if library_of(inner) in ("dtml", "sklearn"):
         return False
-    held = [*getattr(inner, "__dict__", {}).values()]
+    held = [*attributes(inner).values()]
     for frame, _ in traceback.walk_tb(error.__traceback__):
         held += frame.f_locals.values() if frame.f_code.co_flags & inspect.CO_OPTIMIZED else ()
     methods = [method for method in vars(type(inner)).values() if inspect.isfunction(method)]

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dtml.base.checks import Array
+from dtml.base.protocols import gives_probabilities
 from dtml.decision.matrix import LossMatrix
 from dtml.evaluation.comparison import Comparison
 from dtml.evaluation.entrants import CONSTANT
@@ -33,7 +34,7 @@ def explore_costs(result: Comparison, folds: Any = 5, progress: bool = False) ->
         raise TypeError(f"explore_costs needs the result of dtml.compare, not {type(result).__name__}.")
     loss, names = result.loss, sorted(result.ranking(), key=lambda name: name == CONSTANT)
     if isinstance(loss, LossMatrix):
-        name = next(name for name in names if hasattr(result.models[name], "predict_proba"))
+        name = next(name for name in names if gives_probabilities(result.models[name]))
         y, p = result.out_of_fold(name, "predict_proba", folds, progress)
         classes = np.unique(as_pair(result.train)[1]).tolist()
         present = [outcome for outcome in loss.outcomes or classes if outcome in classes]

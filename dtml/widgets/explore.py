@@ -9,6 +9,7 @@ import numpy as np
 from dtml.base.checks import check_count, listing
 from dtml.base.models import check_learner, clone, keywords_of, role
 from dtml.base.outcomes import MOST_CLASSES
+from dtml.base.protocols import stated_params
 from dtml.datasets.dataset import Dataset
 from dtml.decision.judging import own_loss
 from dtml.decision.losses import Loss, as_regression_loss
@@ -166,7 +167,7 @@ def _as_they_have_it(contenders: dict[str, Contender], name: str, control: Contr
     if hasattr(learner, parameter):
         value = getattr(learner, parameter)
     else:
-        value = (learner.get_params() if hasattr(learner, "get_params") else keywords_of(learner))[parameter]
+        value = (stated_params(learner) or keywords_of(learner))[parameter]
     if value in control.values:
         return replace(control, start=control.values[control.values.index(value)])
     if not (control.numeric and isinstance(value, int | float)):

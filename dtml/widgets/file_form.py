@@ -10,6 +10,7 @@ from dtml.base.checks import check_choice, listing
 from dtml.base.files import bundled
 from dtml.datasets.bundled import TARGETS, load
 from dtml.datasets.dataset import Dataset
+from dtml.datasets.delimited import EncodingError
 from dtml.datasets.matching import as_list, pick
 from dtml.datasets.reader import open_table, read_table
 from dtml.widgets.form import Form, row
@@ -149,10 +150,8 @@ class FileForm(Form):
                 note = "No file has been chosen, so these rows of the first one stand in."
                 self._data = replace(self._like.rows(slice(STAND_INS)), notes=(note,))
                 self._source.stand_in = True
-        except ValueError as error:
-            if "encoding=" in str(error):
-                raise ValueError(f"{error} The menu above has these and others.") from None
-            raise
+        except EncodingError as error:
+            raise ValueError(f"{error} The menu above has these and others.") from None
         return repr(self._data) + (_spelling(self._data) if options["encoding"] else "")
 
     def _first_file(self, source: Any, options: dict[str, Any], new_file: bool) -> Dataset:

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from dtml.datasets.delimited import text_grid
-from dtml.datasets.files import read_file
-from dtml.datasets.workbook import OLD_EXCEL, ZIPPED, workbook_grid
+from dtml.datasets.reader import read_grid
 
 # Headings, without case, spaces or punctuation. The first that a list has is the one that is used.
 IDS = ["id", "studentid", "studentnumber", "idnumber", "username", "userid", "login", "email", "emailaddress"]
@@ -38,14 +36,10 @@ def read_class(
     path: Path, id_column: str | None = None, encoding: str | None = None
 ) -> tuple[list[Student], str]:
     """The students, and the heading of their ids. No cell is converted, so 007 stays 007."""
-    _, content = read_file(path)
-    if isinstance(content, bytes) and content.startswith((ZIPPED, OLD_EXCEL)):
-        grid = workbook_grid(content, None)
-    else:
-        try:
-            grid = text_grid(content, None, encoding, 1)
-        except ValueError as error:  # its advice is for a caller in Python
-            raise ValueError(f"{path}: " + re.sub(r'encoding=(?=")', "--encoding ", str(error))) from None
+    try:
+        _, grid = read_grid(path, encoding)
+    except ValueError as error:  # its advice is for a caller in Python
+        raise ValueError(f"{path}: " + re.sub(r'encoding=(?=")', "--encoding ", str(error))) from None
     rows = [[str(cell) for cell in row] for row in grid.rows]
     wanted = [_heading(id_column)] if id_column else IDS
     top = next((i for i, row in enumerate(rows) if set(map(_heading, row)) & set(wanted)), None)

@@ -16,14 +16,13 @@ from dtml.course.site.recordings import OUTPUTS
 from dtml.course.slides.cells import MOVE
 from dtml.exercises.files import exercises
 
-notebooks: Any = nbformat  # its functions have no annotations
 NOTE = """<p class="stills">{pictures} To run its code, <a href="{download}" download>download the
 notebook</a>, and <a href="../index.html#run-it">run the course</a>.</p>"""
 
 
 def read_lesson(path: Path) -> Any:
     try:
-        notebook = notebooks.read(path, as_version=4)
+        notebook = nbformat.read(path, as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise ValueError(f"{path} cannot be read as a notebook: {error}") from None
     if not (notebook.cells and notebook.cells[0].source.startswith("# ")):
@@ -53,15 +52,15 @@ def as_page(path: Path, notebook: Any, recording: Path | None, frames: Path) -> 
                 exercise = exercises(name.partition(".")[0]).get(name)
             if exercise:
                 cell.outputs = []
-                cells.append(notebooks.v4.new_markdown_cell(as_markdown(exercise, download)))
+                cells.append(nbformat.v4.new_markdown_cell(as_markdown(exercise, download)))
     pictures = (
         "This lesson's pictures were drawn beforehand." if recording else "This page's pictures are stills."
     )
     title, _, rest = cells[0].source.partition("\n")
     cells[0].source = f"{title}\n\n{NOTE.format(pictures=pictures, download=download)}\n\n{rest}"
     metadata = {"language_info": {"name": "python"}}
-    return notebooks.v4.new_notebook(
-        cells=[notebooks.from_dict(_with_id(c, i)) for i, c in enumerate(cells)], metadata=metadata
+    return nbformat.v4.new_notebook(
+        cells=[nbformat.from_dict(_with_id(c, i)) for i, c in enumerate(cells)], metadata=metadata
     )
 
 
@@ -73,7 +72,7 @@ def _use_recording(notebook: Any, recording: Path, frames: Path) -> None:
     shutil.copytree(recording, frames, ignore=shutil.ignore_patterns("*.json"), dirs_exist_ok=True)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for i, outputs in enumerate(json.loads((recording / OUTPUTS).read_bytes())):
-        code[i].outputs = notebooks.from_dict([each for each in outputs if each.get("data") != {}])
+        code[i].outputs = nbformat.from_dict([each for each in outputs if each.get("data") != {}])
         shown = [place for place, each in enumerate(outputs) if each.get("data") != {}]
         for place, output in zip(shown, code[i].outputs, strict=True):
             if (file := recording / f"{i}.{place}.json").exists():

@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
+import nbformat
+
 from dtml.course.copies import is_source
 from dtml.course.site.downloads import ARCHIVE, write_downloads
-from dtml.course.site.lesson import as_page, notebooks, read_lesson
+from dtml.course.site.lesson import as_page, read_lesson
 from dtml.course.site.recordings import recordings
 from dtml.course.site.reference import write_reference
 
@@ -37,7 +39,7 @@ def write_pages(course: Path, data: Path, own: Path | None, live: bool, source: 
         for cell in page.cells if own else ():
             if cell.cell_type == "markdown":
                 cell.source = _with_its_files(cell.source, own or course, paths, source / "notebooks")
-        notebooks.write(page, source / "notebooks" / path.name)
+        nbformat.write(page, source / "notebooks" / path.name)
     shutil.copytree(data, source / "data", ignore=shutil.ignore_patterns("*.gz"))
 
     clone = course.parent if is_source(course) else None  # a wheel has no manual

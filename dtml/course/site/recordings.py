@@ -25,7 +25,6 @@ from dtml.course.site.folder import RECORD
 from dtml.course.slides.cells import MOVE, Move, read_move
 from dtml.course.stills import VIEW
 
-notebooks: Any = nbformat  # its functions have no annotations
 OUTPUTS = "outputs.json"  # for each code cell. An explorer's output is named N.P, by its cell and place
 
 
@@ -112,8 +111,8 @@ def _record(
     shutil.rmtree(folder.parent, ignore_errors=True)  # this notebook's older recordings
     draft = folder.with_suffix(".part")
     draft.mkdir(parents=True)
-    fresh = notebooks.v4.new_notebook(
-        cells=[notebooks.v4.new_code_cell(cell.source) for cell in _code(notebook)]
+    fresh = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(cell.source) for cell in _code(notebook)]
     )
     cells, moves = list(fresh.cells), moves_of(notebook)
     kernel = AsyncKernelManager(kernel_name="python3", transport_encryption="auto")
@@ -131,7 +130,7 @@ def _record(
         for i, calls in enumerate(_calls(cells, moves, draft)):
             if stop.is_set():
                 return
-            client.nb.cells[i] = notebooks.v4.new_code_cell("\n".join(calls))
+            client.nb.cells[i] = nbformat.v4.new_code_cell("\n".join(calls))
             _execute(client, i, f"In {path}, recording the cell that begins {cells[i].source.strip()[:50]!r}")
             advance()
     (draft / OUTPUTS).write_text(json.dumps([cell.outputs for cell in cells]), encoding="ascii")

@@ -6,12 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from dtml.base.checks import Array, Seed, as_labels, as_numbers, as_weights, check_choice, check_count, show
+from dtml.base.checks import Array, Seed, as_labels, as_weights, check_choice, check_count, show
 from dtml.base.copies import find_copies
 from dtml.base.folds import Dependence, as_folds
 from dtml.base.models import check_learner, fit_copy
 from dtml.base.progress import with_progress
+from dtml.base.protocols import gives_probabilities, gives_scores
 from dtml.base.rows import as_inputs, take
+from dtml.decision.rules import raw_scores
 from dtml.learners.calibration.isotonic import isotonic
 from dtml.learners.kernel.svm import SVM
 from dtml.learners.linear.logistic import LogisticRegression
@@ -85,7 +87,7 @@ class CalibratedClassifier(PlugInClassifier):
     def _held_out_scores(self, learner: Any, X: Any, y: Array, weights: Array) -> tuple[Array, Array]:
         """Which rows were held out, and their scores. The only example of a class always stays in."""
         classes, codes = np.unique(y, return_inverse=True)
-        dependence = Dependence(find_copies(X, y))
+        dependence = Dependence(find_copies(X, y))  # copies of a row stay in one fold
         same = np.arange(len(y)) if dependence.groups is None else dependence.groups
         counts = np.array([len(np.unique(same[codes == k])) for k in range(len(classes))])
         rows = np.flatnonzero(counts[codes] > 1)
@@ -114,8 +116,11 @@ class _Platt:
     """
 
     def __init__(self, scores: Array, positive: Array, weights: Array) -> None:
-        doubt = 1 / (np.where(positive, weights @ positive, weights @ ~positive) + 2)
-        labels, shares = np.append(positive, ~positive), np.append(weights * (1 - doubt), weights * doubt)
+        smoothing = 1 / (np.where(positive, weights @ positive, weights @ ~positive) + 2)
+        labels, shares = (
+            np.append(positive, ~positive),
+            np.append(weights * (1 - smoothing), weights * smoothing),
+        )
         self.unit = max(_usual_size(scores[positive]), _usual_size(scores[~positive])) or 1.0
         z = self._in_units(np.tile(scores, 2))
         ordinary = np.abs(z) < FAR
@@ -167,7 +172,7 @@ def _as_scorer(learner: Any) -> Any:
     if learner is None:
         return SVM()
     check_learner(learner)
-    if not (hasattr(learner, "decision_function") or hasattr(learner, "predict_proba")):
+    if not (gives_scores(learner) or gives_probabilities(learner)):
         raise TypeError(
             f"learner must give scores, by decision_function or predict_proba, as SVM() does. {learner!r} "
             "has neither."
@@ -177,10 +182,8 @@ def _as_scorer(learner: Any) -> Any:
 
 def _scores(model: Any, X: Any, classes: int) -> Array:
     """A column for each class, but with two classes only the second's."""
-    # Of more than two classes, a decision function need not set each against the rest, as log-odds do.
-    by_odds = hasattr(model, "predict_proba") and (classes > 2 or not hasattr(model, "decision_function"))
-    raw = model.predict_proba(X) if by_odds else model.decision_function(X)
-    scores = as_numbers(raw, "The learner's scores", allow_inf=True).reshape(len(raw), -1)
+    raw, by_odds = raw_scores(model, X, binary=classes == 2)
+    scores = raw.reshape(len(raw), -1)
     if scores.shape[1] not in (classes, 1 if classes == 2 else classes):
         raise ValueError(f"The learner gave {scores.shape[1]} scores a row. It needs one for each class.")
     if by_odds:

@@ -42,6 +42,6 @@ class GenerativeClassifier(PlugInClassifier):
         return scores
 
 
-def against_first(scores: Array) -> Array:
+def binary_as_difference(scores: Array) -> Array:
     """Linear weights as LogisticRegression has them: a row per class, but with two classes only one."""
     return scores[1:] - scores[:1] if len(scores) == 2 else scores

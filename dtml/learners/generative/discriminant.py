@@ -9,7 +9,7 @@ from dtml.base.checks import Array, check_number, show
 from dtml.base.estimator import warn
 from dtml.base.memory import WORKING, check_memory
 from dtml.base.rounding import is_constant
-from dtml.learners.generative.bayes_theorem import GenerativeClassifier, against_first
+from dtml.learners.generative.bayes_theorem import GenerativeClassifier, binary_as_difference
 
 FLAT = 1e-10  # a variance below this share of the pooled one is rounding error
 
@@ -65,7 +65,7 @@ class LDA(_Discriminant):
     of the example's own class. `shrinkage` s, from 0 to 1, replaces it with (1 − s) Σ + s diag(Σ).
     `coef_` and `intercept_` are laid out as in LogisticRegression.
 
-    A sample weight counts as that many copies of its row. (If some are below 1, the lightest is one copy.)
+    A sample weight counts as that many copies of its row. (If any is below 1, all are divided by the least.)
     Covariances of more than 400 MB are refused.
 
     scikit-learn's LinearDiscriminantAnalysis is the same model, but for dividing by n. It shrinks towards
@@ -74,7 +74,7 @@ class LDA(_Discriminant):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, codes, weights = self._check(X, y, sample_weight, pooled=True)
-        members = self._fit_prior(codes, weights)
+        members = self._fit_prior(codes, weights)  # a row per class, with its examples' weights
         self.means_ = members @ X / members.sum(axis=1, keepdims=True)
         deviations, variances = self._deviations(X, self.means_, codes, weights)
         pooled = covariance(deviations, weights, means=len(self.classes_))
@@ -92,11 +92,12 @@ class LDA(_Discriminant):
         white_means = (self.means_ - self._centre) @ W
         self._w = white_means @ W.T
         self._b = np.log(self.prior_) - 0.5 * (white_means**2).sum(axis=1)
-        self.coef_ = against_first(self._w)
-        self.intercept_ = against_first(self._b - self._w @ self._centre)
+        self.coef_ = binary_as_difference(self._w)
+        self.intercept_ = binary_as_difference(self._b - self._w @ self._centre)
         return self
 
     def _log_joint(self, X: Array) -> Array:
+        """wₖ·x + bₖ. The inherited `predict_proba` turns these into P(y | x), by Bayes' theorem."""
         return (X - self._centre) @ self._w.T + self._b
 
 
@@ -113,13 +114,13 @@ class QDA(_Discriminant):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, codes, weights = self._check(X, y, sample_weight, pooled=False)
-        members = self._fit_prior(codes, weights)
+        members = self._fit_prior(codes, weights)  # a row per class, with its examples' weights
         self.means_ = members @ X / members.sum(axis=1, keepdims=True)
         deviations, variances = self._deviations(X, self.means_, codes, weights)
         own = np.array([covariance(deviations[rows], weights[rows], means=1) for rows in members > 0])
         self.covariances_ = (1 - self.shrinkage) * own + self.shrinkage * np.diag(variances)
 
-        # Change to units in which the average class is round, and find each class's own axes there.
+        # Change to units in which the mean covariance is I, and find each class's own axes there.
         W, singular = whitening(self.covariances_.mean(axis=0), variances, self.means_)
         self._whitenings, self._log_determinants = [], []
         for label, matrix in zip(self.classes_, self.covariances_, strict=True):

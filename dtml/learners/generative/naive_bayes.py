@@ -8,7 +8,7 @@ import numpy as np
 
 from dtml.base.checks import Array, as_discrete, check_number
 from dtml.base.rounding import is_constant
-from dtml.learners.generative.bayes_theorem import GenerativeClassifier, against_first
+from dtml.learners.generative.bayes_theorem import GenerativeClassifier, binary_as_difference
 
 LEAST_VARIANCE = 1e-9  # a class's variance is at least this share of its column's
 
@@ -134,4 +134,4 @@ def linear_form(prior: Array, factors: list[Categorical | Gaussian]) -> Array:
             (a, b), (at_a, at_b) = factor.values, np.log(factor.probabilities)
             slopes[:, j] = (at_b - at_a) / (b - a)
             intercept += at_a - slopes[:, j] * a
-    return against_first(np.column_stack([slopes, intercept]))
+    return binary_as_difference(np.column_stack([slopes, intercept]))

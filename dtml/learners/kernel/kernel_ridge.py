@@ -48,7 +48,8 @@ class KernelRidge(Regressor):
     def predict(self, X: Any) -> Array:
         """Σᵢ cᵢ k(xᵢ, x) + b for each row."""
         X = self._new_features(X) - self._origin
-        return self._kernel.weighted_sum(X, self.X_ - self._origin, self.dual_coef_) + self._b
+        kernels = self._kernel.in_blocks(X, self.X_ - self._origin)
+        return np.concatenate([K @ self.dual_coef_ for K in kernels]) + self._b
 
 
 def _above_rounding(lam: float, trace: float) -> float:

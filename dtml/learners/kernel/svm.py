@@ -96,8 +96,8 @@ class SVM(DirectClassifier):
         X = self._new_features(X)
         if self._kernel.kind == "linear":
             scores = X @ self.coef_.T
-        else:
-            scores = self._kernel.weighted_sum(X, self._support_vectors, self._c)  # Σᵢ αᵢyᵢ k(xᵢ, x)
+        else:  # Σᵢ αᵢyᵢ k(xᵢ, x) over the support vectors
+            scores = np.concatenate([K @ self._c for K in self._kernel.in_blocks(X, self._support_vectors)])
         return self._flat_if_binary(scores + self.intercept_)
 
     def _fit_linear(self, X: Array, Y: Array, weights: Array, n: int) -> Self:
@@ -169,25 +169,26 @@ def solve_dual(K: Array, y: Array, C: Array, rounds: Iterable[int]) -> Array:
         precision = PRECISION + 1e-16 * np.abs(c) @ diagonal  # Kc is rounded by about this much
 
         for _ in range(10 + len(y) // 4):
-            # a. Stop if the KKT conditions hold: some b gives every example a margin that suits its α.
-            least, greatest = limits_on_b(c, gradient, box)
+            # a. Stop if the KKT conditions hold: a margin of at least 1 if αᵢ < Cᵢ, and at most 1 if αᵢ > 0.
+            #    b = gradient[i] makes that margin exactly 1, so each example sets a least or a greatest b.
+            least, greatest = np.where(c < high, gradient, -np.inf), np.where(c > low, gradient, np.inf)
             i = least.argmax()
             if least[i] - greatest.min() < precision:
                 return np.abs(c)
 
-            # b. Otherwise choose a pair: i needs the highest b, and j's parabola has the highest top.
+            # b. Otherwise choose a pair: i needs the highest b, and j is the partner that gains the most.
             slope = np.maximum(0, least[i] - greatest)
             curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], flattest)
             j = (slope**2 / curvature).argmax()
 
-            # c. Step to that top, or as far as the box allows. Rounding must not miss a bound.
+            # c. Step to the parabola's maximum, but clip it to the box. Rounding must not miss a bound.
             step = min(slope[j] / curvature[j], high[i] - c[i], c[j] - low[j])
             c[i] = high[i] if step == high[i] - c[i] else c[i] + step
             c[j] = low[j] if step == c[j] - low[j] else c[j] - step
             gradient -= step * (K[i] - K[j])
 
-        # Pairs crawl when C is large. But by now they suggest which α are free, between 0 and C. Those
-        # examples lie on the margin, which is a linear system. An early guess is not worth a large one.
+        # A shortcut, since SMO alone is very slow when C is large. An example with 0 < αᵢ < Cᵢ is
+        # "free", and ends on the margin: a linear equation. Solve these, and more of them in each round.
         solve_free(K, c, gradient, box, most=250 + 60 * done)
     return np.abs(c)
 
@@ -196,22 +197,11 @@ def limits_on_c(y: Array, C: Array) -> Box:
     return np.minimum(0, y * C), np.maximum(0, y * C)
 
 
-def limits_on_b(c: Array, gradient: Array, box: Box) -> tuple[Array, Array]:
-    """The KKT conditions, as the least and the greatest b that each example allows.
-
-    αᵢ < Cᵢ needs a margin of at least 1, and αᵢ > 0 needs one of at most 1. The gradient, yᵢ − Σⱼ cⱼKᵢⱼ, is
-    the b that makes that margin exactly 1.
-    """
-    low, high = box
-    return np.where(c < high, gradient, -np.inf), np.where(c > low, gradient, np.inf)
-
-
 def find_b(alpha: Array, Y: Array, C: Array, scores: Array) -> Array:
-    """The middle of the interval that the KKT conditions allow. A free example i leaves just one point,
-    b = yᵢ − Σⱼ αⱼyⱼKᵢⱼ.
-    """
-    least, greatest = limits_on_b(alpha * Y, Y - scores, limits_on_c(Y, C[:, None]))
-    ends = np.array([least.max(axis=0), greatest.min(axis=0)])
+    """The middle of the interval that the KKT conditions allow. A free example leaves just one point."""
+    c, (low, high) = alpha * Y, limits_on_c(Y, C[:, None])
+    b = Y - scores  # yᵢ − Σⱼ αⱼyⱼKᵢⱼ puts example i on the margin
+    ends = np.array([np.where(c < high, b, -np.inf).max(axis=0), np.where(c > low, b, np.inf).min(axis=0)])
     return ends.mean(axis=0, where=np.isfinite(ends))
 
 

@@ -28,8 +28,8 @@ class BayesianLinearRegression(Regressor):
 
     and `predict` is the Bayes action under it. `loss` is read when predicting, so a new one needs no new fit.
 
-    `log_evidence_` is ln p(y | X), with w and b integrated out. The flat prior uses up one example: this is
-    the density of the other outcomes, given any one. τ is `prior_sd`, and σ is `noise_sd`. One that is None
+    `log_evidence_` is ln p(y | X), with w and b integrated out. A flat prior gives y no density, so this is
+    that of the other outcomes, given any one. τ is `prior_sd`, and σ is `noise_sd`. One that is None
     gets the value of greatest evidence, which is then treated as known; see `prior_sd_` and `noise_sd_`.
 
     The prior depends on the units of the features, so standardize them first. A weight counts as that many
@@ -81,8 +81,8 @@ class BayesianLinearRegression(Regressor):
             stretch = 1 + s**2 / lams[:, None]  # by how much the prior widens y's variance along each of U
             misfit = unexplained + (projection**2 / stretch).sum(axis=1)  # the minimum of Ridge's objective
             variance = np.full(len(lams), noise) if noise else lams * prior if prior else misfit / (n - 1)
-            width = (n - 1) * np.log(2 * np.pi * variance) + np.log(n) + np.log(stretch).sum(axis=1)
-            return variance, -(misfit / variance + width) / 2
+            log_det = (n - 1) * np.log(2 * np.pi * variance) + np.log(n) + np.log(stretch).sum(axis=1)
+            return variance, -(misfit / variance + log_det) / 2
 
         if noise and prior:
             lam = noise / prior

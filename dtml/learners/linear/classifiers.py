@@ -103,8 +103,8 @@ class SurrogateClassifier(LinearClassifier):
             gradient = (weights * phi.gradient(m) * y) @ A + 2 * penalty * w
             return value, gradient
 
-        if not falls_from_zero(phi):
-            return np.zeros(len(penalty)), 0, NO_PULL
+        if not decreases_at_zero(phi):
+            return np.zeros(len(penalty)), 0, NO_DESCENT
         if len(self.classes_) == 1:
             return np.zeros(len(penalty)), 0, ""
         return descend(objective, margins, weights.sum(), penalty, self.max_iter)
@@ -122,7 +122,7 @@ def descend(
     return w, steps, NO_OPTIMUM if separated or ending == "unbounded" else ""
 
 
-def falls_from_zero(phi: Surrogate) -> bool:
+def decreases_at_zero(phi: Surrogate) -> bool:
     """A fit starts with every margin at 0, and needs a reason to leave."""
     with np.errstate(all="ignore"):  # a user's surrogate may be undefined there
         if not np.isfinite([phi([0.0, 0.0]), phi.gradient([0.0, 0.0])]).all():
@@ -130,7 +130,7 @@ def falls_from_zero(phi: Surrogate) -> bool:
         return np.diff(phi([1e-3, 2e-3]))[0] < 0
 
 
-NO_PULL = (
+NO_DESCENT = (
     "This surrogate does not fall as the margin rises from 0, so the weights were left at 0. "
     "Use one that does, such as 'hinge', or use Perceptron."
 )

@@ -11,7 +11,7 @@ from dtml.base.memory import WORKING, check_memory
 from dtml.base.progress import with_progress
 from dtml.learners.linear.least_squares import LinearRegressor
 
-FLAT = 1e-8  # a gradient this small, for the sizes of x and y, counts as zero
+TOLERANCE = 1e-8  # a gradient this small, for the sizes of x and y, counts as zero
 BLOWN_UP = 1e6  # times the starting risk
 
 
@@ -37,7 +37,7 @@ class GradientDescentRegressor(LinearRegressor):
         w = np.zeros((*y.shape[1:], A.shape[1]))
         remedy = f"Lower max_iter to {WORKING // w.size:,}, or use LinearRegression."
         check_memory(max_iter * w.size, f"The history of {max_iter:,} steps", remedy, WORKING)
-        flat = FLAT * np.sqrt(np.multiply.outer(share @ y**2, share @ A**2))
+        tolerance = TOLERANCE * np.sqrt(np.multiply.outer(share @ y**2, share @ A**2))
 
         history, risks = [], []
         for _ in with_progress(range(max_iter + 1), self.progress, "steps"):
@@ -46,7 +46,7 @@ class GradientDescentRegressor(LinearRegressor):
             risks.append((share * error**2).sum())
 
             gradient = 2 * (share * error) @ A
-            self.converged_ = bool((np.abs(gradient) <= flat).all())
+            self.converged_ = bool((np.abs(gradient) <= tolerance).all())
             if self.converged_ or risks[-1] > BLOWN_UP * risks[0]:
                 break
             w = w - rate * gradient

@@ -34,7 +34,7 @@ class Lasso(LinearRegressor):
         A, self.x_mean_ = centred(X, weights)
         target, self.y_mean_ = centred(y, weights)
 
-        # A rotation changes no length, so it can pack the same squared error into d + 1 rows.
+        # For speed, replace the n rows by the d + 1 rows of R in QR. Every w keeps its squared error.
         rotated = np.asarray(np.linalg.qr(np.column_stack([A, target]), mode="r"))
         self._A, self._target = rotated[:, :-1], rotated[:, -1]
 
@@ -59,7 +59,7 @@ class Lasso(LinearRegressor):
         signs = np.zeros(self.n_features_in_)
         lams, coefs = [], []
         for _ in with_progress(range(KNOTS_PER_FEATURE * (len(signs) + 1)), self.progress, "knots"):
-            # 1. Until some weight's sign changes, the weights are w0 + λ w1.
+            # 1. Until a sign changes, w is w0 + λ w1, and the error's negative gradient is pull0 + λ pull1.
             w0, w1, pull0, pull1 = segment(self._A, self._target, signs)
 
             # 2. Go down to the next knot.
@@ -72,7 +72,7 @@ class Lasso(LinearRegressor):
             if lam == end:
                 break
 
-            # 3. That weight leaves 0, or returns to it. Taking the first of several rules out a cycle.
+            # 3. That weight leaves 0, or returns to it. In a tie take the first, or the walk could loop.
             j = changing.argmax()
             signs[j] = 0 if signs[j] else np.sign(pull0[j])
         else:

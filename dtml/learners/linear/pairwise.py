@@ -20,7 +20,7 @@ from dtml.base.memory import WORKING, check_memory, check_side
 from dtml.decision.roc import auc
 from dtml.decision.surrogates import as_surrogate
 from dtml.features.preprocessing import centre_and_scale
-from dtml.learners.linear.classifiers import descend, falls_from_zero
+from dtml.learners.linear.classifiers import decreases_at_zero, descend
 
 
 @dataclass(eq=False, repr=False)
@@ -45,7 +45,7 @@ class PairwiseRanker(Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         phi = as_surrogate(self.surrogate)
-        if not falls_from_zero(phi):
+        if not decreases_at_zero(phi):
             raise ValueError("surrogate must fall as the margin rises from 0, as 'hinge' does.")
         lam = check_number("lam", self.lam, 0)
         check_count("max_iter", self.max_iter)

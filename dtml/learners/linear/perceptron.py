@@ -40,7 +40,7 @@ class Perceptron(LinearClassifier):
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         A = np.column_stack([np.ones(len(X)), X])  # the first weight is b
         Y = signed_targets(codes, len(self.classes_))
-        rows = np.lexsort([codes, weights, *X.T])  # sorted, so that a shuffle owes nothing to how they came
+        rows = np.lexsort([codes, weights, *X.T])  # sorted, so that the given order cannot affect a shuffle
 
         W = total = np.zeros((Y.shape[1], A.shape[1]))  # a row for each score
         history, mistakes = [W], []

@@ -1,7 +1,7 @@
 """k nearest neighbours: the examples closest to x stand in for P(y | x).
 
-`rows`, `distances` and `votes` are tables with a row for each query: which examples were measured, how far
-away they are, and what they count for. Brute force measures them all, so its `rows` is one row for everybody.
+`candidates`, `distances` and `votes` are tables with a row for each query: which examples were measured, how
+far away they are, and what they count for. Brute force measures them all, so one row of candidates will do.
 """
 
 from abc import ABC, abstractmethod
@@ -33,7 +33,7 @@ from dtml.learners.supervised import PlugInClassifier, Regressor
 FEW_FEATURES = 3  # up to here, a pass for each feature is as quick as a matrix product
 
 
-def k_nearest(distances: Array, k: int, weights: str) -> Array:
+def k_nearest(distances: Array, k: int, weighting: str) -> Array:
     """The votes: 1 for each of the k smallest distances in a row, and 0 for the others."""
     radius = kth_smallest(distances, k)
     votes = (distances <= radius * (1 + TIE)).astype(float)
@@ -44,7 +44,7 @@ def k_nearest(distances: Array, k: int, weights: str) -> Array:
     edge = votes[tied] - inside
     votes[tied] = inside + edge * ((k - inside.sum(axis=1)) / edge.sum(axis=1))[:, None]
 
-    if weights == "distance":
+    if weighting == "distance":
         d_max = kth_smallest(distances, min(k + 1, distances.shape[1]))
         fading = np.where(distances < d_max * (1 - TIE), d_max - distances, 0)
         return np.where(fading.any(axis=1, keepdims=True), fading, votes)  # uniform if all have faded to 0
@@ -79,7 +79,7 @@ class _Neighbors(Estimator, ABC):
             warn(f"k was cut from {self.k} to {len(X)}, the number of training examples.")
 
     def measure(self, X: Any, k: int | None = None) -> Iterator[tuple[Array, Array]]:
-        """`rows` and `distances`, for one block of queries after another, so that memory stays bounded.
+        """`candidates` and `distances`, for one block of queries after another, so that memory stays bounded.
 
         A search tree leaves out examples that cannot be among the k nearest.
         """
@@ -89,9 +89,9 @@ class _Neighbors(Estimator, ABC):
             return
         # For the cosine, these are unit vectors.
         queries, examples = measurable(queries, metric), np.asfortranarray(measurable(self.X_, metric))
-        every_row, d = np.arange(len(examples))[None], examples.shape[1]
+        everyone, d = np.arange(len(examples))[None], examples.shape[1]
         if metric in ("euclidean", "cosine") and d > FEW_FEATURES:  # the same as below, by a matrix product
-            yield from ((every_row, from_squares(s, metric)) for s in squared_distances(queries, examples))
+            yield from ((everyone, from_squares(s, metric)) for s in squared_distances(queries, examples))
             return
 
         for block in query_blocks(queries, examples):
@@ -104,10 +104,10 @@ class _Neighbors(Estimator, ABC):
                 distances = reduce(np.maximum, map(np.abs, gaps))
             else:
                 distances = paired(block[:, None], examples, metric)
-            yield every_row, distances
+            yield everyone, distances
 
     @abstractmethod
-    def vote(self, rows: Array, votes: Array) -> Array: ...
+    def vote(self, candidates: Array, votes: Array) -> Array: ...
 
     @abstractmethod
     def _losses(self, y: Array, estimates: Array) -> Array: ...
@@ -120,12 +120,12 @@ class _Neighbors(Estimator, ABC):
         """
         all_distances, all_rows = [], []
         for block in self.measure(X):
-            rows, distances = nearest_first(*block, self.k_)
-            place = np.zeros_like(rows)  # in the ranking, where tied examples have the same one
+            candidates, distances = nearest_first(*block, self.k_)
+            place = np.zeros_like(candidates)  # in the ranking, where tied examples have the same one
             place[:, 1:] = np.cumsum(distances[:, 1:] > distances[:, :-1] * (1 + TIE), axis=1)
-            order = np.lexsort([rows, place])[:, : self.k_]
+            order = np.lexsort([candidates, place])[:, : self.k_]
             all_distances.append(distances[:, : self.k_])
-            all_rows.append(np.take_along_axis(rows, order, axis=1))
+            all_rows.append(np.take_along_axis(candidates, order, axis=1))
         return np.concatenate(all_distances), self._rows[np.concatenate(all_rows)]
 
     def leave_one_out_risk(self, ks: Iterable[int]) -> Array:
@@ -140,28 +140,28 @@ class _Neighbors(Estimator, ABC):
         if max(sizes) >= n:
             raise ValueError(f"ks goes up to {max(sizes)}, but leaving one example out leaves only {n - 1}.")
         total, done = np.zeros(len(sizes)), 0
-        for rows, distances in self.measure(self.X_, max(sizes) + 1):
+        for candidates, distances in self.measure(self.X_, max(sizes) + 1):
             left_out = done + np.arange(len(distances))
             done += len(distances)
-            others = rows != left_out[:, None]  # by position: a duplicate of the example still votes
-            rows = np.broadcast_to(rows, others.shape)[others].reshape(len(left_out), -1)
-            estimates = self.vote_for_each(sizes, rows, distances[others].reshape(rows.shape))
+            others = candidates != left_out[:, None]  # by position: a duplicate of the example still votes
+            candidates = np.broadcast_to(candidates, others.shape)[others].reshape(len(left_out), -1)
+            estimates = self.vote_for_each(sizes, candidates, distances[others].reshape(candidates.shape))
             total += self._losses(self.y_[left_out], estimates) @ self.sample_weight_[left_out]
         return total / self.sample_weight_.sum()
 
-    def vote_for_each(self, ks: Sequence[int], rows: Array, distances: Array) -> Array:
+    def vote_for_each(self, ks: Sequence[int], candidates: Array, distances: Array) -> Array:
         """The result of the vote for each of several k, from one block of distances: (ks, queries, ...)."""
-        rows, distances = nearest_first(rows, distances, max(ks))
-        return np.array([self.vote(rows, k_nearest(distances, k, self.weights)) for k in ks])
+        candidates, distances = nearest_first(candidates, distances, max(ks))
+        return np.array([self.vote(candidates, k_nearest(distances, k, self.weights)) for k in ks])
 
 
-def nearest_first(rows: Array, distances: Array, k: int) -> tuple[Array, Array]:
+def nearest_first(candidates: Array, distances: Array, k: int) -> tuple[Array, Array]:
     """Both tables, sorted, with just enough columns for neighbour k + 1 and for any ties with the k-th."""
     radius = kth_smallest(distances, k)
     width = min((distances <= radius * (1 + TIE)).sum(axis=1).max() + 1, distances.shape[1])
     queries, columns = np.arange(len(distances))[:, None], np.argpartition(distances, width - 1)[:, :width]
     columns = columns[queries, np.argsort(distances[queries, columns])]
-    return np.take_along_axis(rows, columns, axis=1), distances[queries, columns]
+    return np.take_along_axis(candidates, columns, axis=1), distances[queries, columns]
 
 
 @dataclass(eq=False, repr=False)
@@ -192,17 +192,17 @@ class KNNClassifier(_Neighbors, PlugInClassifier):
     def predict_proba(self, X: Any) -> Array:
         shares = []
         # 1. Measure the distances, by default √Σⱼ (xⱼ − x′ⱼ)², from each query x to each example x′.
-        for rows, distances in self.measure(X):
+        for candidates, distances in self.measure(X):
             # 2. Give a vote to the k smallest in each query's row, and none to the others.
             votes = k_nearest(distances, self.k_, self.weights)
             # 3. Count the votes.
-            shares.append(self.vote(rows, votes))
+            shares.append(self.vote(candidates, votes))
         # The inherited `predict` takes the action of least expected loss under these.
         return np.concatenate(shares)
 
-    def vote(self, rows: Array, votes: Array) -> Array:
+    def vote(self, candidates: Array, votes: Array) -> Array:
         """Each class's share of each query's votes: (queries, classes)."""
-        labels, w = self.y_[rows], self.sample_weight_[rows]
+        labels, w = self.y_[candidates], self.sample_weight_[candidates]
         counts = np.array([np.vecdot(votes, w * (labels == c)) for c in range(len(self.classes_))])
         return (counts / counts.sum(axis=0)).T
 
@@ -234,20 +234,20 @@ class KNNRegressor(_Neighbors, Regressor):
     def predict(self, X: Any) -> Array:
         predictions = []
         # 1. Measure the distances, by default √Σⱼ (xⱼ − x′ⱼ)², from each query x to each example x′.
-        for rows, distances in self.measure(X):
+        for candidates, distances in self.measure(X):
             # 2. Give a vote to the k smallest in each query's row, and none to the others.
             votes = k_nearest(distances, self.k_, self.weights)
             # 3. Count the votes.
-            predictions.append(self.vote(rows, votes))
+            predictions.append(self.vote(candidates, votes))
         return np.concatenate(predictions)
 
-    def vote(self, rows: Array, votes: Array) -> Array:
+    def vote(self, candidates: Array, votes: Array) -> Array:
         """For each query, the ŷ of least Σᵢ voteᵢ ℓ(yᵢ, ŷ)."""
-        loss, votes = as_regression_loss(self.loss), votes * self.sample_weight_[rows]
+        loss, votes = as_regression_loss(self.loss), votes * self.sample_weight_[candidates]
         if isinstance(loss, SquaredLoss):
-            return np.vecdot(votes, self.y_[rows]) / votes.sum(axis=1)
+            return np.vecdot(votes, self.y_[candidates]) / votes.sum(axis=1)
         by_example = np.zeros((len(votes), len(self.y_) + 1))  # the last column takes a search tree's −1s
-        np.put_along_axis(by_example, rows, votes, axis=1)
+        np.put_along_axis(by_example, candidates, votes, axis=1)
         return loss.minimizer(self.y_, by_example[:, :-1])
 
     def _losses(self, y: Array, estimates: Array) -> Array:

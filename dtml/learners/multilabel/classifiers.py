@@ -14,6 +14,7 @@ from dtml.base.checks import Array, as_features, as_weights
 from dtml.base.estimator import Estimator
 from dtml.base.models import fit_copy
 from dtml.base.progress import with_progress
+from dtml.base.protocols import can_be_fitted, gives_probabilities
 from dtml.decision.label_vectors import (
     Distribution,
     Independent,
@@ -91,9 +92,7 @@ class MultiLabelClassifier(Estimator, ABC):
         base = self._base()
         if isinstance(base, type):
             raise TypeError(f"learner must be an object, not its class. Add brackets: {base.__name__}().")
-        if isinstance(base, MultiLabelClassifier) or not all(
-            hasattr(base, method) for method in ("fit", "predict_proba")
-        ):
+        if isinstance(base, MultiLabelClassifier) or not (can_be_fitted(base) and gives_probabilities(base)):
             raise TypeError(
                 "learner must be an ordinary classifier with predict_proba, such as LogisticRegression(), "
                 f"but it is {base!r}."

@@ -13,8 +13,9 @@ import numpy as np
 
 from dtml.base.checks import Array, Seed, as_generator, check_count, check_number
 from dtml.base.estimator import Estimator
-from dtml.base.models import check_learner, fit_copy, role
+from dtml.base.models import check_learner, classes_of, fit_copy, role
 from dtml.base.progress import with_progress
+from dtml.base.protocols import gives_probabilities
 from dtml.decision.judging import own_loss
 from dtml.decision.matrix import LossMatrix, positions
 from dtml.decision.rules import apply_rule, for_all_classes
@@ -160,9 +161,9 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
         return self._from_mean(average(self._member_predictions(self._new_features(X))))
 
     def _with_costs(self, learner: Any) -> tuple[Any, Array]:
-        """The learner as it is to be fitted, and how much its votes will lean towards each class."""
+        """The learner as it is to be fitted, and the weight that its fit will give to each class."""
         K = len(self.classes_)
-        if not hasattr(learner, "predict_proba") and loss_taker(learner) and own_loss(self) is not None:
+        if not gives_probabilities(learner) and loss_taker(learner) and own_loss(self) is not None:
             # Votes are poor probabilities, so each voter is told what a mistake on each class can cost.
             regrets = np.maximum(np.ptp(self._loss_matrix().matrix, axis=1), 1e-100)
             mistakes = LossMatrix(regrets[:, None] * (1 - np.eye(K)), self.classes_)
@@ -172,15 +173,15 @@ class BaggingClassifier(_Bagging, PlugInClassifier):
         return learner, np.ones(K)
 
     def _from_mean(self, mean: Array) -> Array:
-        """Undo the votes' lean towards the costly classes, or the loss would count twice."""
+        """Voters that were fitted to the costs favour costly classes. Undo that, or costs count twice."""
         p = mean / self._regrets
         return p / p.sum(axis=1, keepdims=True)
 
     def _member_predictions(self, X: Array) -> Iterator[Array]:
         classes, codes = tuple(self.classes_.tolist()), self._sample[1]
         for model, bag in zip(self.models_, self.bags_, strict=True):
-            if hasattr(model, "predict_proba"):  # it has columns only for the classes in its bag
-                seen = getattr(model, "classes_", self.classes_[np.unique(codes[bag > 0])])
+            if gives_probabilities(model):  # it has columns only for the classes in its bag
+                seen = classes_of(model, self.classes_[codes[bag > 0]])
                 yield for_all_classes(model.predict_proba(X), seen, classes)
             else:
                 yield np.eye(len(classes))[positions(apply_rule(model, X), classes, "the classes")]

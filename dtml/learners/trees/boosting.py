@@ -171,7 +171,7 @@ class GradientBoostingClassifier(_Boosting, PlugInClassifier):
         columns = Columns(X)  # sorted once, for all the rounds
         K = len(self.classes_)
         scored = [1] if K == 2 else list(range(K))  # the classes that have a score
-        damping = 1 if K == 2 else (K - 1) / K  # K steps overlap: raising one probability lowers the others
+        damping = 1 if K == 2 else (K - 1) / K  # K scores move, but only K − 1 are independent
 
         # Start from the constant scores that give the classes' priors.
         log_counts = np.log(np.bincount(codes, weights))

@@ -65,15 +65,15 @@ class _Forest(Ensemble):
         """The trees of the bags before their first cut, and their generators, a batch at a time."""
         X, _, weights = self._sample
         size = 1 if self.rotate else max(1, BATCH // (len(X) * max(m, math.isqrt(X.shape[1]))))
-        columns, settings = Columns(X), (impurity, self.max_depth, self.min_leaf)
+        columns = Columns(X)
         for t in with_progress(range(self.n_trees), self.progress, "trees"):
             if t % size == 0:
                 bags, own = self.bags_[t : t + size] * weights, generators[t : t + size]
                 if self.rotate:
                     rotation = Rotation(X, targets, weights, own[0])
-                    yield RotatedGrower(X, rotation, targets, bags, *settings), own
+                    yield RotatedGrower(X, rotation, targets, bags, impurity, self.min_leaf), own
                 else:
-                    yield Grower(columns, targets, bags, *settings), own
+                    yield Grower(columns, targets, bags, impurity, self.min_leaf), own
 
     def _member_predictions(self, X: Array) -> Iterator[Array]:
         return (tree.predict(X) for tree in self.trees_)
@@ -123,13 +123,15 @@ class RandomForestClassifier(_Forest, PlugInClassifier):
         self.trees_ = []
         for nodes, rngs in self._roots(indicators, CRITERIA[self.criterion], generators, m):
             # a. A node that is pure, or as deep as allowed, is a leaf.
-            while nodes.uncut.any():
+            while not (nodes.is_pure.all() or nodes.depth == self.max_depth):
                 # b. Each other node draws m of the d features: it shuffles them, and takes the first m.
                 features = uniform(nodes, rngs, d).argsort(axis=1)
-                positions = uniform(nodes, rngs, d) if self.cuts == "random" else None
-                # c. It takes the cut of greatest gain among those. If they offer none, it tries the next m.
+                random_cuts = uniform(nodes, rngs, d) if self.cuts == "random" else None
+                # c. It takes the cut of greatest gain among those. Only if they offer none, it tries m more.
                 for start in range(0, d, m):
-                    nodes.take_best_cuts(features[:, start : start + m], positions)
+                    nodes.take_best_cuts(features[:, start : start + m], random_cuts)
+                    if not nodes.needs_cut.any():
+                        break
                 # d. Split its examples, and do the same to each side.
                 nodes.split()
             self.trees_ += nodes.trees()
@@ -172,13 +174,15 @@ class RandomForestRegressor(_Forest, Regressor):
         self.trees_ = []
         for nodes, rngs in self._roots(y, variance, generators, m):
             # a. A node that is pure, or as deep as allowed, is a leaf.
-            while nodes.uncut.any():
+            while not (nodes.is_pure.all() or nodes.depth == self.max_depth):
                 # b. Each other node draws m of the d features: it shuffles them, and takes the first m.
                 features = uniform(nodes, rngs, d).argsort(axis=1)
-                positions = uniform(nodes, rngs, d) if self.cuts == "random" else None
-                # c. It takes the cut of greatest gain among those. If they offer none, it tries the next m.
+                random_cuts = uniform(nodes, rngs, d) if self.cuts == "random" else None
+                # c. It takes the cut of greatest gain among those. Only if they offer none, it tries m more.
                 for start in range(0, d, m):
-                    nodes.take_best_cuts(features[:, start : start + m], positions)
+                    nodes.take_best_cuts(features[:, start : start + m], random_cuts)
+                    if not nodes.needs_cut.any():
+                        break
                 # d. Split its examples, and do the same to each side.
                 nodes.split()
             self.trees_ += nodes.trees()

@@ -37,16 +37,8 @@ class Grower:
     tree does not see its rows of weight 0. The attributes describe the nodes at the depth reached so far.
     """
 
-    def __init__(
-        self,
-        columns: Columns,
-        targets: Array,
-        weights: Array,
-        impurity: Impurity,
-        max_depth: int | None,
-        min_leaf: int = 1,
-    ) -> None:
-        self.columns, self.impurity, self.max_depth, self.min_leaf = columns, impurity, max_depth, min_leaf
+    def __init__(self, columns: Columns, targets: Array, weights: Array, impurity: Impurity, min_leaf: int):
+        self.columns, self.impurity, self.min_leaf = columns, impurity, min_leaf
         self.value_shape = targets.shape[1:]
         self.tree = np.arange(len(weights))  # of each node
         self.node, self.row = weights.nonzero()  # of each example
@@ -56,36 +48,33 @@ class Grower:
         self._add_level()
 
     def _add_level(self) -> None:
-        node, nodes, depth = self.node, len(self.tree), len(self.levels)
-        weight = np.bincount(node, self.w)
-        mean = _sums(node, self.w * self.y) / weight
+        node, nodes, self.depth = self.node, len(self.tree), len(self.levels)
+        self.weight = np.bincount(node, self.w)
+        self.mean = _sums(node, self.w * self.y) / self.weight
+        self.is_pure = _is_pure(node, self.y, nodes)
+        self.needs_cut = ~self.is_pure
         self.feature, self.threshold = np.zeros(nodes, dtype=int), np.full(nodes, np.inf)  # no cuts yet
-        value = mean.T.reshape(nodes, *self.value_shape)
-        self.levels.append((self.tree, self.feature, self.threshold, np.full(nodes, depth), weight, value))
-
-        self.uncut = np.zeros(nodes, dtype=bool)  # the nodes that may be cut, and have no cut yet
-        if nodes and depth != self.max_depth:
-            self.uncut, self.size = ~_is_pure(node, self.y, nodes), np.bincount(node)
-            share, y = self.w / weight[node], self.y
-            if self.impurity is variance:
-                y = _standardized(node, y - mean.take(node, axis=1), share)
-            self.amounts = np.concatenate([share[None], share * y])  # as in best_cut
-            self.total = _sums(node, self.amounts)
+        depth, value = np.full(nodes, self.depth), self.mean.T.reshape(nodes, *self.value_shape)
+        self.levels.append((self.tree, self.feature, self.threshold, depth, self.weight, value))
 
     def take_best_cuts(self, features: Array, positions: Array | None = None) -> None:
-        """`best_cut` for each uncut node, among its own row of `features`.
+        """`best_cut` for each node that needs one, among its own row of `features`.
 
         With `positions`, (nodes, d), a feature offers one cut, that far from its least value to its greatest.
         """
-        if not self.uncut.any():
-            return
-        (examples,), least = self.uncut[self.node].nonzero(), np.full(len(self.tree), np.inf)
+        share, y = self.w / self.weight[self.node], self.y
+        if self.impurity is variance:
+            y = _standardized(self.node, y - self.mean.take(self.node, axis=1), share)
+        self.amounts = np.concatenate([share[None], share * y])  # what each example adds to its side's sums
+        self.size, self.total = np.bincount(self.node), _sums(self.node, self.amounts)
+
+        (examples,), least = self.needs_cut[self.node].nonzero(), np.full(len(self.tree), np.inf)
         for block in blocks(features.shape[1], BLOCK // (len(self.columns.X) * len(self.amounts))):
             node, after, j, theta = self._best_among(*self._cells(examples, features[:, block]), positions)
             better = after < least[node] - TIE
             node = node[better]
             least[node], self.feature[node], self.threshold[node] = after[better], j[better], theta[better]
-        self.uncut &= least == np.inf
+        self.needs_cut &= least == np.inf
 
     def split(self) -> None:
         """Send the examples of each node that has a cut to its two children, which are the next level."""
@@ -167,8 +156,8 @@ def grow_tree(
     min_leaf: int = 1,
 ) -> Tree:
     """One tree, in which each node looks at every feature."""
-    nodes = Grower(columns, targets, weights[None], impurity, max_depth, min_leaf)
-    while nodes.uncut.any():
+    nodes = Grower(columns, targets, weights[None], impurity, min_leaf)
+    while not (nodes.is_pure.all() or nodes.depth == max_depth):
         nodes.take_best_cuts(np.tile(np.arange(columns.X.shape[1]), (len(nodes.tree), 1)))
         nodes.split()
     return nodes.trees()[0]

@@ -33,8 +33,8 @@ Rule = tuple[Condition, ...]
 class RuleListClassifier(PlugInClassifier):
     """Estimate P(y | x) by the classes' shares in the first rule that covers x, then take the Bayes action.
 
-    A rule has at most `max_conditions` conditions. Minimum description length ends the list, unless
-    `max_rules` ends it sooner, and a last rule with no conditions takes whatever is left. The loss decides
+    Rules of at most `max_conditions` conditions are added while they shorten the message that describes the
+    labels (MDL), up to `max_rules`. A last rule with no conditions takes what is left. The loss decides
     each rule's action, and has no say in its conditions. `smoothing` is as in CountingClassifier.
     A weight counts as that many copies of its row, so small weights pay for few rules. The search is greedy,
     and can miss features that matter only together.

@@ -48,12 +48,13 @@ def total_impurity(sums: Array, impurity: Impurity) -> Array:
 def best_cut(X: Array, y: Array, shares: Array, impurity: Impurity, min_leaf: int) -> tuple[int, float]:
     """The feature and threshold of greatest gain in a node, or NO_CUT. Its examples' `shares` sum to 1.
 
-    y has a column for each class, or one for a real outcome. The node's own N·I is the same for all its
-    cuts, so the greatest gain is that of the cut that leaves the least on its two sides.
+    y has a column for each class, or one for a real outcome. A group of examples is described by its sums:
+    its weight N, and then its weight in each class, or its weighted outcome.
     """
     n, d = X.shape
     amounts = np.concatenate([shares[None], shares * y.T])  # what each example adds to its side's sums
-    least, cut = np.inf, NO_CUT
+    whole = amounts.sum(axis=1, keepdims=True)
+    before, best, cut = total_impurity(whole, impurity), -np.inf, NO_CUT
     for block in blocks(d, BLOCK // amounts.size):  # all the features at once, unless X is huge
         # Sort each feature. A cut lies between two different values, with min_leaf rows on each side.
         x = X.T[block].copy()
@@ -69,15 +70,15 @@ def best_cut(X: Array, y: Array, shares: Array, impurity: Impurity, min_leaf: in
         # Running sums give the left side of every cut. The rest of the node is on the right.
         running = amounts.take(order, axis=1).cumsum(axis=2)  # (sums, features, examples)
         left = running.reshape(len(amounts), -1).take(j * n + i, axis=1)  # running[:, j, i], but quicker
-        right = running[:, 0, -1:] - left
-        after = total_impurity(left, impurity) + total_impurity(right, impurity)
+        right = whole - left
+        gain = before - total_impurity(left, impurity) - total_impurity(right, impurity)
 
-        # Take the first cut that leaves the least impurity.
-        k = (after <= after.min() + TIE).argmax()
-        if after[k] < least - TIE:
+        # Take the first cut of greatest gain.
+        k = (gain >= gain.max() - TIE).argmax()
+        if gain[k] > best + TIE:
             low, high = x[j[k], i[k] : i[k] + 2].tolist()
             middle = low / 2 + high / 2  # between adjacent floats, it may round up to `high`
-            least, cut = after[k], (block.start + int(j[k]), middle if middle < high else low)
+            best, cut = gain[k], (block.start + int(j[k]), middle if middle < high else low)
     return cut
 
 
@@ -184,14 +185,14 @@ class TreeClassifier(_Sized, PlugInClassifier):
                 goes_left = X[:, j][rows] <= threshold
                 waiting += [(rows[goes_left], depth + 1), (rows[~goes_left], depth + 1)]
 
-        # The nodes came level by level, which tells the Tree whose children they are.
+        # The nodes came level by level, so the k-th node to be cut has the children 2k − 1 and 2k.
         self.tree_ = Tree(*map(np.array, zip(*nodes, strict=True)))
         return self
 
     def predict_proba(self, X: Any) -> Array:
         """The shares in each row's leaf. The inherited `predict` takes the action of least expected loss."""
         X = self._new_features(X)
-        return self.tree_.predict(X)
+        return self.tree_.value.take(self.tree_.leaves(X), axis=0)
 
 
 @dataclass(eq=False, repr=False)
@@ -234,13 +235,13 @@ class TreeRegressor(_Sized, Regressor):
                 goes_left = X[:, j][rows] <= threshold
                 waiting += [(rows[goes_left], depth + 1), (rows[~goes_left], depth + 1)]
 
-        # The nodes came level by level, which tells the Tree whose children they are.
+        # The nodes came level by level, so the k-th node to be cut has the children 2k − 1 and 2k.
         self.tree_ = Tree(*map(np.array, zip(*nodes, strict=True)))
         return self
 
     def predict(self, X: Any) -> Array:
         X = self._new_features(X)
-        return self.tree_.predict(X)
+        return self.tree_.value.take(self.tree_.leaves(X), axis=0)
 
 
 def _standardized(y: Array, shares: Array) -> Array:
