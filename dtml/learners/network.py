@@ -214,7 +214,7 @@ class MLPClassifier(_Network, PlugInClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, codes, weights = self._fit_sample(X, y, sample_weight)
         classes = len(self.classes_)
-        # Start from small random weights, all in one vector θ.
+        # Start with small random weights in the hidden layers. All the weights are in one vector θ.
         X, theta, penalty = self._initialize(X, weights, n_scores=1 if classes == 2 else classes)
         adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
         with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
@@ -227,7 +227,7 @@ class MLPClassifier(_Network, PlugInClassifier):
                     break  # the objective has blown up
                 # 2. Backward: the gradient for every weight.
                 gradient = backward(layers, outputs, shares[:, None] * delta, self.activation)
-                # 3. Step downhill: Adam's step points against the gradient.
+                # 3. Step downhill. Adam smooths and rescales the gradient first.
                 theta = theta + adam.step(gradient + 2 * penalty * theta)
         if message := self._instability():
             warn(message)
@@ -260,7 +260,7 @@ class MLPRegressor(_Network, Regressor):
         (mean,), (sd,) = centre_and_scale(y[:, None], weights)
         self._y_mean, self._y_sd = mean, sd if sd < np.inf else 0.0  # a constant y is predicted exactly
         y = (y[:, None] - mean) / sd
-        # Start from small random weights, all in one vector θ.
+        # Start with small random weights in the hidden layers. All the weights are in one vector θ.
         X, theta, penalty = self._initialize(X, weights, n_scores=1)
         adam, shares = Adam(self.learning_rate, len(theta)), weights / weights.sum()
         with np.errstate(over="ignore", invalid="ignore"):  # _record catches an overflow
@@ -273,7 +273,7 @@ class MLPRegressor(_Network, Regressor):
                     break  # the objective has blown up
                 # 2. Backward: the gradient for every weight.
                 gradient = backward(layers, outputs, shares[:, None] * delta, self.activation)
-                # 3. Step downhill: Adam's step points against the gradient.
+                # 3. Step downhill. Adam smooths and rescales the gradient first.
                 theta = theta + adam.step(gradient + 2 * penalty * theta)
         if message := self._instability():
             warn(message)

@@ -124,15 +124,15 @@ class RandomForestClassifier(_Forest, PlugInClassifier):
         for nodes, rngs in self._roots(indicators, CRITERIA[self.criterion], generators, m):
             # a. A node that is pure, or as deep as allowed, is a leaf.
             while not (nodes.is_pure.all() or nodes.depth == self.max_depth):
-                # b. Each other node draws m of the d features: it shuffles them, and takes the first m.
+                # b. Each node draws m of the d features: it shuffles them, and takes the first m.
                 features = uniform(nodes, rngs, d).argsort(axis=1)
                 random_cuts = uniform(nodes, rngs, d) if self.cuts == "random" else None
-                # c. It takes the cut of greatest gain among those. Only if they offer none, it tries m more.
+                # c. Unless it is pure, it takes their best cut. If they offer none, it tries m more.
                 for start in range(0, d, m):
                     nodes.take_best_cuts(features[:, start : start + m], random_cuts)
                     if not nodes.needs_cut.any():
                         break
-                # d. Split its examples, and do the same to each side.
+                # d. Split its examples, and do the same to each side. A node with no cut stays a leaf.
                 nodes.split()
             self.trees_ += nodes.trees()
         return self
@@ -175,15 +175,15 @@ class RandomForestRegressor(_Forest, Regressor):
         for nodes, rngs in self._roots(y, variance, generators, m):
             # a. A node that is pure, or as deep as allowed, is a leaf.
             while not (nodes.is_pure.all() or nodes.depth == self.max_depth):
-                # b. Each other node draws m of the d features: it shuffles them, and takes the first m.
+                # b. Each node draws m of the d features: it shuffles them, and takes the first m.
                 features = uniform(nodes, rngs, d).argsort(axis=1)
                 random_cuts = uniform(nodes, rngs, d) if self.cuts == "random" else None
-                # c. It takes the cut of greatest gain among those. Only if they offer none, it tries m more.
+                # c. Unless it is pure, it takes their best cut. If they offer none, it tries m more.
                 for start in range(0, d, m):
                     nodes.take_best_cuts(features[:, start : start + m], random_cuts)
                     if not nodes.needs_cut.any():
                         break
-                # d. Split its examples, and do the same to each side.
+                # d. Split its examples, and do the same to each side. A node with no cut stays a leaf.
                 nodes.split()
             self.trees_ += nodes.trees()
         return self
