@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 
@@ -14,6 +15,10 @@ PROGRESS = tempfile.TemporaryDirectory(prefix="dtml progress ")
 os.environ["DTML_PROGRESS"] = PROGRESS.name
 
 
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would leave until last a group of few, slow tests
+
+
 def lesson_of(item):
     """The number of the lesson whose run a test shares, or ""."""
     if "lesson" not in getattr(item, "fixturenames", ()) or item.path.parent.name != "lessons":
@@ -23,9 +28,13 @@ def lesson_of(item):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Keep on one worker what shares a kernel, a server, a built site or a run of a lesson."""
+    """Keep on one worker what shares a kernel, a server, a tab, a built site or a run of a lesson."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(lesson_of(item) or item.path.stem))
+        shared = "desk" if "desk" in getattr(item, "fixturenames", ()) else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(lesson_of(item) or shared))
     yield
     # A lesson's tests follow each other. The sweep goes first, since the others may refit its models.
     items.sort(key=lambda item: (lesson_of(item), item.path.stem != "test_every_lesson"))
+    # The notebooks are many short groups, so with them last the workers end together.
+    items.sort(key=lambda item: item.path.suffix == ".ipynb")
+    gc.freeze()  # or each full collection of garbage would walk through all the tests and libraries

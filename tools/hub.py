@@ -81,13 +81,14 @@ def _install(folder: Path) -> Path:
     """An environment that other accounts can use, even if they cannot read this clone or its libraries."""
     env, course = folder / "env", folder / "course"
     subprocess.run([str(_public_python()), "-m", "venv", "--without-pip", env], check=True, umask=0o022)
-    shutil.copytree(sysconfig.get_path("purelib"), folder / "libraries", copy_function=_link_or_copy)
+    if not _is_public(libraries := Path(sysconfig.get_path("purelib"))):
+        libraries = shutil.copytree(libraries, folder / "libraries", copy_function=_link_or_copy)
     for name in ("share/jupyter", "share/jupyterhub", "etc/jupyter"):
         shutil.copytree(Path(sys.prefix, name), env / name, copy_function=_link_or_copy)
     for name in ("dtml", "notebooks", "data"):  # copies, since a test corrects a lesson
         shutil.copytree(ROOT / name, course / name, copy_function=_copy)
     paths = env / "lib" / VERSION / "site-packages" / "course.pth"
-    paths.write_text(f"{course}\n{folder / 'libraries'}\n")
+    paths.write_text(f"{course}\n{libraries}\n")
     for path in (str(paths), *(parent for parent, _, _ in os.walk(folder))):
         os.chmod(path, 0o755)
     return env / "bin" / "python"

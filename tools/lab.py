@@ -16,10 +16,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 PATIENCE = 120  # seconds; only a failure waits this long
 NO_BROWSER = "Chromium is not installed. Put it on PATH, or its path in DTML_BROWSER."
+FLAGS = [
+    "--disable-background-networking",
+    # The first two take a second in each window, for an address bar that nobody sees.
+    # This list replaces Playwright's own, so the rest are those of its list that keep Chromium quiet.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+]
 
 
 def eventually(condition: Callable[[], Any]) -> Any:
@@ -103,16 +110,24 @@ def find_browser() -> str | None:
 
 
 @contextmanager
-def new_page(width: int = 1400, height: int = 1000, scale: float = 1, touch: bool = False) -> Iterator[Page]:
+def chromium() -> Iterator[Browser]:
     if (path := find_browser()) is None:
         raise RuntimeError(NO_BROWSER)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
-        size: Any = {"width": width, "height": height}
-        page = browser.new_page(viewport=size, device_scale_factor=scale, has_touch=touch)
-        page.set_default_timeout(1000 * PATIENCE)
-        yield page
-        browser.close()
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=path, args=FLAGS) as browser:
+        yield browser
+
+
+def open_page(browser: Browser, width: int = 1400, height: int = 1000, **options: Any) -> Page:
+    """It shares no cookies or storage with any other."""
+    page = browser.new_page(viewport={"width": width, "height": height}, **options)
+    page.set_default_timeout(1000 * PATIENCE)
+    return page
+
+
+@contextmanager
+def new_page(width: int = 1400, height: int = 1000, scale: float = 1) -> Iterator[Page]:
+    with chromium() as browser:
+        yield open_page(browser, width, height, device_scale_factor=scale)
 
 
 def pixels_of(explorer: Locator) -> str:

@@ -16,6 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a folder's name may not fit the terminal's encoding
             stream.reconfigure(errors="backslashreplace")
+    # Jupyter's schemas do without this optional parser of addresses, whose import takes over a second.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     options = _parser().parse_args(arguments)
     if options.command == "present":
         return _present(options)

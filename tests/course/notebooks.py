@@ -17,9 +17,8 @@ def write_notebook(path, *sources):
     return path
 
 
-def run_notebook(page, server, path):
+def run_notebook(page):
     """Returns its first explorer, once that has a picture."""
-    page.goto(f"{server.origin}/lab/workspaces/{path.stem}/tree/{path.name}?token={server.token}")
     start_all_cells(page)
     explorer = page.locator(".dtml-explorer").first
     expect(explorer.locator(".dtml-stage")).to_have_attribute("aria-busy", "false")

@@ -25,6 +25,7 @@ PRIVATE = b"a photograph"
 LAUNCH = """
 import sys, jupyter_core.paths as paths
 paths.ENV_CONFIG_PATH[:], paths.SYSTEM_CONFIG_PATH[:] = ["etc"], []
+sys.modules["rfc3987_syntax"] = None  # optional, and half the time of a start
 if sys.argv.pop() == "broken":
     sys.modules["dtml"] = None
 from jupyter_server.serverapp import main

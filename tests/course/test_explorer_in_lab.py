@@ -21,6 +21,7 @@ dtml.Explorer(
     presets={"largest k": {"k": 8}},
 )
 """
+CELLS = EXPLORER, "print(6 * 7, 'ran')"
 
 
 def work_by_keyboard(page):
@@ -29,8 +30,9 @@ def work_by_keyboard(page):
 
     def press(target, keys, outcome=""):
         """Reach a control by Tab, and work it."""
+        element = target.element_handle()
         for _ in range(40):
-            if target.evaluate("element => element === document.activeElement"):
+            if element.evaluate("element => element === document.activeElement"):
                 break
             page.keyboard.press("Tab")
         else:
@@ -79,35 +81,29 @@ def work_by_keyboard(page):
     press(button("largest k"), "Enter", "k=8")
 
 
-@pytest.fixture
-def notebook(tmp_path):
-    return write_notebook(tmp_path / "lessons" / "controls.ipynb", EXPLORER, "print(6 * 7, 'ran')")
+def test_in_jupyterlab(desk):
+    page = desk.page
+    desk.open(*CELLS, name="controls", width=1280, height=720)
+    expect(page.get_by_text("| Idle")).to_be_visible()
+    page.locator(".jp-CodeCell .cm-content").first.click()
+    page.keyboard.press("Shift+Enter")
+    expect(page.locator(".dtml-explorer")).to_be_attached()
+    page.keyboard.press("ArrowUp")
+    work_by_keyboard(page)
+    page.get_by_role("slider").first.focus()
+    page.keyboard.type("dd")  # outside an explorer, this deletes the cell
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".dtml-caption")).to_contain_text("k=7")
+
+    page.keyboard.press("Shift+Enter")  # from inside the explorer, this still runs its cell
+    expect(page.locator(".dtml-caption")).to_contain_text("k=3")
+    page.keyboard.press("Shift+Enter")
+    expect(page.get_by_text("42 ran")).to_be_attached()
 
 
-def test_in_jupyterlab(notebook, tmp_path, offline_page):
+def test_on_a_slide(tmp_path, offline_page):
     page = offline_page
-    with serving(tmp_path, "lab", notebook.parent) as lab:
-        page.goto(f"{lab.origin}/lab/tree/{notebook.name}?token={lab.token}")
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        page.locator(".jp-CodeCell .cm-content").first.click()
-        page.keyboard.press("Shift+Enter")
-        expect(page.locator(".dtml-explorer")).to_be_attached()
-        page.keyboard.press("ArrowUp")
-        work_by_keyboard(page)
-        page.get_by_role("slider").first.focus()
-        page.keyboard.type("dd")  # outside an explorer, this deletes the cell
-        page.keyboard.press("ArrowLeft")
-        expect(page.locator(".dtml-caption")).to_contain_text("k=7")
-
-        page.keyboard.press("Shift+Enter")  # from inside the explorer, this still runs its cell
-        expect(page.locator(".dtml-caption")).to_contain_text("k=3")
-        page.keyboard.press("Shift+Enter")
-        expect(page.get_by_text("42 ran")).to_be_attached()
-
-
-def test_on_a_slide(notebook, tmp_path, offline_page):
-    page = offline_page
-    with serving(tmp_path, "present", notebook) as slides:
+    with serving(tmp_path, "present", write_notebook(tmp_path / "controls.ipynb", *CELLS)) as slides:
         page.goto(slides.url)
         work_by_keyboard(page)
         expect(page.locator("#count")).to_have_text("1 / 3")  # none of those keys turned the page

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.course.notebooks import run_notebook, write_notebook
+from tests.course.notebooks import run_notebook
 
 EXPLORER = """
 import dtml
@@ -28,10 +28,9 @@ dtml.Explorer(Sample(), CONTROLS)
 
 
 class Picture:
-    def __init__(self, page, lab, name, controls):
-        page.set_viewport_size({"width": 1366, "height": 650})
-        path = write_notebook(lab.folder / f"{name}.ipynb", EXPLORER.replace("CONTROLS", controls))
-        self.explorer = run_notebook(page, lab, path)
+    def __init__(self, desk, controls):
+        desk.open(EXPLORER.replace("CONTROLS", controls), width=1366, height=650)
+        self.explorer = run_notebook(desk.page)
         self.explorer.evaluate("explorer => explorer.scrollIntoView({block: 'end'})")
 
     def at(self, x, y):
@@ -48,19 +47,22 @@ class Picture:
         expect(self.explorer.locator(".dtml-caption")).to_have_text(f"[{points}]")
 
 
-def by_mouse(page):
+@pytest.fixture
+def by_mouse(desk):
     def stroke(start, *rest):
-        page.mouse.move(*start)
-        page.mouse.down()
+        desk.page.mouse.move(*start)
+        desk.page.mouse.down()
         for spot in rest:
-            page.mouse.move(*spot, steps=3)
-        page.mouse.up()
+            desk.page.mouse.move(*spot, steps=3)
+        desk.page.mouse.up()
 
     return stroke
 
 
-def by_touch(page):
-    screen = page.context.new_cdp_session(page)
+@pytest.fixture
+def by_touch(desk):
+    screen = desk.page.context.new_cdp_session(desk.page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
 
     def stroke(*spots):
         for i, (x, y) in enumerate(spots):
@@ -68,16 +70,14 @@ def by_touch(page):
             screen.send("Input.dispatchTouchEvent", event)
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    return stroke
+    yield stroke
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": False})
 
 
-HANDS = pytest.mark.parametrize("hand", [by_mouse, pytest.param(by_touch, marks=pytest.mark.touch)])
-
-
-@HANDS
-def test_points_are_added_dragged_and_erased(page, lab, hand):
-    picture = Picture(page, lab, hand.__name__, 'points=dtml.clicks("AB"), gone=removed()')
-    at, stroke = picture.at, hand(page)
+@pytest.mark.parametrize("hand", ["by_mouse", "by_touch"])
+def test_points_are_added_dragged_and_erased(desk, hand, request):
+    stroke, picture = request.getfixturevalue(hand), Picture(desk, 'points=dtml.clicks("AB"), gone=removed()')
+    at = picture.at
     stroke(at(7, 3))
     picture.shows("B22 A73")
     expect(picture.explorer.locator(".dtml-tip")).to_have_text("<b>at</b> 7, 3")
@@ -106,12 +106,11 @@ def test_points_are_added_dragged_and_erased(page, lab, hand):
     picture.shows("B22")
 
 
-@pytest.mark.touch
-def test_a_brush_leaves_no_gaps(page, lab):
-    picture = Picture(page, lab, "painting", 'points=brush("AB")')
-    by_mouse(page)(picture.at(1, 5), picture.at(4, 5))
+def test_a_brush_leaves_no_gaps(desk, by_mouse, by_touch):
+    picture = Picture(desk, 'points=brush("AB")')
+    by_mouse(picture.at(1, 5), picture.at(4, 5))
     picture.shows("B22 A15 A25 A35 A45")
     picture.press("Undo")
     picture.press("B")
-    by_touch(page)(picture.at(8, 3), picture.at(8, 6))
+    by_touch(picture.at(8, 3), picture.at(8, 6))
     picture.shows("B22 B83 B84 B85 B86")

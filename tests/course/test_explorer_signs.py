@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.course.notebooks import run_code, run_notebook, write_notebook
@@ -10,14 +9,15 @@ from tools.lab import eventually, pixels_of, serving, start_all_cells
 
 EXPLORER = """
 import pathlib, time, dtml
-gain, log = [1], pathlib.Path("{name}.log")
+gain, log = [1], pathlib.Path("drawn.log")
+log.write_text("")
 
 def draw(ax, k=0, n=100):
     with log.open("a") as file:
         print(k, n, file=file)
     ax.plot([0, 1], [0, gain[0] * k])
     ax.set_ylim(0, 20)
-    return f"k={{k}} n={{n}} gain={{gain[0]}}"
+    return f"k={k} n={n} gain={gain[0]}"
 
 (explorer := dtml.Explorer(draw, k=range(6), n=[10, 100, 150, 10_000]))
 """
@@ -35,14 +35,13 @@ SLOW_LOAD = """{
 
 
 class Opened:
-    def __init__(self, page, server, folder, name):
-        self.path = write_notebook(folder / f"{name}.ipynb", EXPLORER.format(name=name), "")
-        self.explorer = run_notebook(page, server, self.path)
+    def __init__(self, page, path):
+        self.folder, self.explorer = path.parent, run_notebook(page)
         self.k, self.n = self.explorer.get_by_role("slider").all()
         self.caption, self.sign = self.explorer.locator(".dtml-caption"), self.explorer.locator(".dtml-sign")
 
     def drawn(self):
-        return self.path.with_suffix(".log").read_text().splitlines()
+        return (self.folder / "drawn.log").read_text().splitlines()
 
     def expect_marked(self, words):
         expect(self.sign).to_contain_text(re.compile(words))
@@ -55,12 +54,8 @@ class Opened:
         expect(self.caption).to_have_css("opacity", "1")
 
 
-@pytest.fixture
-def opened(page, lab, request):
-    return Opened(page, lab, lab.folder, request.node.name[:30])
-
-
-def test_frames_drawn_ahead_serve_a_busy_kernel_and_go_when_a_cell_has_run(opened, page):
+def test_frames_drawn_ahead_serve_a_busy_kernel_and_go_when_a_cell_has_run(desk):
+    page, opened = desk.page, Opened(desk.page, desk.open(EXPLORER, ""))
     assert opened.drawn() == ["0 100"]  # nothing is drawn ahead until somebody comes
     opened.k.hover()
     eventually(lambda: len(opened.drawn()) == 6)
@@ -74,7 +69,7 @@ def test_frames_drawn_ahead_serve_a_busy_kernel_and_go_when_a_cell_has_run(opene
     opened.n.fill("0")
     opened.expect_marked("busy")
     assert len(opened.drawn()) == 6
-    (opened.path.parent / "wake").touch()
+    (opened.folder / "wake").touch()
     opened.expect_frame("k=4 n=10 gain=1")
     expect(opened.sign).to_be_hidden()
     opened.n.fill("1")
@@ -100,7 +95,8 @@ def test_frames_drawn_ahead_serve_a_busy_kernel_and_go_when_a_cell_has_run(opene
         expect(opened.explorer.locator(".dtml-status")).to_contain_text(typed)
 
 
-def test_a_killed_kernel_is_named_and_run_all_mends_it(opened, page):
+def test_a_killed_kernel_is_named_and_run_all_mends_it(desk):
+    page, opened = desk.page, Opened(desk.page, desk.open(EXPLORER, ""))
     run_code(page, "import os; os.kill(os.getpid(), 9)")
     expect(opened.sign).to_contain_text("Run All Cells")
     page.get_by_role("button", name="Ok").click()
@@ -121,8 +117,10 @@ def test_a_killed_kernel_is_named_and_run_all_mends_it(opened, page):
 
 def test_a_slow_load_and_then_a_stopped_server(page, tmp_path):
     page.add_init_script(SLOW_LOAD)
-    with serving(tmp_path, "lab", tmp_path / "lessons") as server:
-        opened = Opened(page, server, tmp_path / "lessons", "slow")
+    path = write_notebook(tmp_path / "lessons" / "slow.ipynb", EXPLORER)
+    with serving(tmp_path, "lab", path.parent) as server:
+        page.goto(f"{server.origin}/lab/tree/{path.name}?token={server.token}")
+        opened = Opened(page, path)
         assert page.evaluate("window.delayed")
         opened.k.fill("2")
         opened.expect_frame("k=2 n=100 gain=1")

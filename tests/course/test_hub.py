@@ -36,6 +36,9 @@ def people():
 @pytest.fixture
 def hub(people):
     with running_hub(people) as hub:
+        # The students' servers do without this optional module, whose import is half the time of a start.
+        (stub := hub.lessons.parent / "rfc3987_syntax.py").write_text("raise ImportError")
+        stub.chmod(0o644)
         yield hub
 
 

@@ -69,11 +69,8 @@ def test_a_configuration_for_other_work_neither_stops_it_nor_moves_it(tmp_path):
     assert VIEW not in saved
 
 
-def test_a_student_works_lesson_00(lab, page):
-    elsewhere = []
-    page.route(
-        re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda r: (elsewhere.append(r.request.url), r.abort())
-    )
+def test_a_student_works_lesson_00(lab, offline_page):
+    page = offline_page
     page.goto(lab.url)
     page.get_by_role("heading", name="A first look at the truth").scroll_into_view_if_needed()
     expect(page.locator(".jp-RenderedImage img").first).to_be_attached()  # the still, before anything has run
@@ -122,6 +119,5 @@ def test_a_student_works_lesson_00(lab, page):
     assert b"image/png" in saved
     assert VIEW.encode() not in saved
     assert b'"output_type": "error"' not in saved
-    assert elsewhere == []
     expect(page.get_by_text("Jupyter news")).to_have_count(0)
     expect(page.get_by_title(re.compile("Voil"))).to_have_count(0)

@@ -3,7 +3,6 @@
 import itertools
 import json
 import re
-import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -61,7 +60,10 @@ def root(tmp_path_factory):
     Image.new("RGB", (2, 2)).save(root / "lessons/shown.png")
     (root / "lessons/private.csv").write_text("marks")
     write_mine(root / "lessons", "![mine](shown.png) See [the marks](private.csv).")
-    shutil.copy(next(bundled("notebooks").glob("02_*")), root / "lessons")
+    ours = nbformat.read(path := next(bundled("notebooks").glob("02_*")), 4)
+    # Fewer stops lie between the ends, the presets and the moves. The instructor's lesson has them all.
+    ours.cells.append(new_code_cell("from dtml.widgets import recording; recording.STOPS = (5,)"))
+    nbformat.write(ours, root / "lessons" / path.name)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DTML_CACHE", str(root / "cache"))
         patch.setattr(pages, "write_reference", lambda source: [])  # test_site.py has these

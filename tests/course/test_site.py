@@ -28,7 +28,7 @@ from dtml.course.site.exercises import as_markdown
 from dtml.course.site.folder import RECORD, publish
 from dtml.course.site.reference import as_rst
 from dtml.exercises.files import exercises
-from tools.lab import NO_BROWSER, find_browser, new_page
+from tools.lab import open_page
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -110,10 +110,8 @@ def test_the_manual_and_every_public_name_are_there(site):
 
 
 @pytest.fixture(scope="module")
-def browser(site):
+def reader(site, browser):
     """A page that reads the site from a server of our own, and a list of whatever went wrong in it."""
-    if find_browser() is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
 
     class Quiet(http.server.SimpleHTTPRequestHandler):
         def log_message(self, *_):
@@ -127,7 +125,7 @@ def browser(site):
         faults.append(route.request.url)
         route.abort()
 
-    with server, new_page() as page:
+    with server, open_page(browser) as page:
         page.route(re.compile(f"^(?!{re.escape(origin)})"), block)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("response", lambda reply: reply.status < 400 or faults.append(reply.url))
@@ -136,8 +134,8 @@ def browser(site):
 
 
 @pytest.fixture
-def visit(browser):
-    page, origin, faults = browser
+def visit(reader):
+    page, origin, faults = reader
 
     def visit(name, width=1400):
         page.set_viewport_size({"width": width, "height": 800})
