@@ -1,17 +1,22 @@
 """Pictures for choosing: the folds, risk over a grid of two hyperparameters, and learners side by side."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextPath, text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import IdentityTransform
 
 from dtml.base.checks import check_choice
 from dtml.base.rounding import first_least
 from dtml.evaluation.comparison import Comparison
 from dtml.evaluation.entrants import CONSTANT
-from dtml.plots.style import GREY, INK, TEAL, WINE, Look, finish, number, pale, plain
+from dtml.plots.style import GREY, INK, RC, TEAL, WINE, Look, finish, number, pale, plain
 
 STAR: Look = {"marker": "*", "color": INK, "markersize": 14, "markeredgecolor": "white", "linestyle": ""}
 
@@ -71,11 +76,16 @@ def risk_map(
     written = max(risks.shape) <= 8
     if written:
         digits = 2 if abs(risks[known]).max() < 10 else 0
-        for i, j in np.argwhere(known):
-            colour = "white" if depth[i, j] > 0.6 else INK
-            ax.text(
-                i, j - 0.1, f"{risks[i, j]:.{digits}f}", color=colour, ha="center", va="center", fontsize=10
-            )
+        numbers = PathCollection(  # a Text for each cell would take longer than all the rest of a frame
+            [_outline(f"{risk:.{digits}f}") for risk in risks[known]],
+            sizes=[1],
+            offsets=np.argwhere(known) - [0, 0.1],
+            offset_transform=ax.transData,
+            transform=IdentityTransform(),
+            facecolors=np.where(depth[known] > 0.6, "white", INK),
+            linewidths=0,
+        )
+        ax.add_collection(numbers, autolim=False)
     shift = 0.3 if written else 0  # to a corner, clear of the number
     ax.plot(*np.add(best, shift), **STAR, label="least", zorder=4)
     if at is not None:
@@ -89,6 +99,14 @@ def risk_map(
         axis.set_ticks(places, [f"{v:g}" if isinstance(v := choices[i], float) else plain(v) for i in places])
     (across, up), (width, height) = grid, risks.shape
     finish(ax, axes, xlabel=across, ylabel=up, xlim=(-0.5, width - 0.5), ylim=(-0.5, height - 0.5))
+
+
+@lru_cache(maxsize=512)
+def _outline(text: str) -> TextPath:
+    """The shape of a number, in points from its middle."""
+    font = FontProperties(family=RC["font.family"], size=10)
+    width, height, _ = text_to_path.get_text_width_height_descent(text, font, ismath=False)
+    return TextPath((-width / 2, -height / 2), text, prop=font)
 
 
 def comparison(ax: Axes, result: Comparison, **axes: Any) -> None:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.textpath import TextPath
 
 import dtml
 from dtml import plots
@@ -10,8 +11,13 @@ def test_the_map_puts_the_first_name_across_and_a_star_on_the_least():
     ax, risks = Figure().add_subplot(), np.array([[0.5, 0.3], [0.4, np.inf], [0.1, 0.2]])
     plots.risk_map(ax, {"C": [0.1, 1, 10], "kernel": ["_a", "$b$"]}, risks, at=(1, "_a"))
     assert ax.lines[0].get_xydata().round().tolist() == [[2, 0]]
-    written = {tuple(np.round(text.get_position())): float(text.get_text()) for text in ax.texts}
-    assert written == {cell: risk for cell, risk in np.ndenumerate(risks) if risk < np.inf}
+    cells = map(tuple, ax.collections[1].get_offsets().round().astype(int).tolist())
+    written = dict(zip(cells, ax.collections[1].get_paths(), strict=True))
+    assert set(written) == {cell for cell, risk in np.ndenumerate(risks) if risk < np.inf}
+    for cell, outline in written.items():
+        expected = TextPath((0, 0), f"{risks[cell]:.2f}", size=10).vertices
+        assert np.ptp(outline.vertices - expected, axis=0) == pytest.approx([0, 0], abs=1e-9)
+        assert outline.get_extents().get_points().mean(axis=0) == pytest.approx([0, 0], abs=0.5)
     assert ax.patches[-1].get_xy()[:4].mean(axis=0).tolist() == [1, 0]
     lightness = np.asarray(ax.collections[0].get_array()).sum(axis=-1).T[np.isfinite(risks)]
     assert np.argsort(-lightness).tolist() == np.argsort(risks[np.isfinite(risks)]).tolist()
