@@ -49,8 +49,8 @@ class Canvas:
                 x += width
             x += RIGHT
         self._pristine = self._styling()  # this makes the first ticks, which the others copy
-        self._described: Any = None
-        self._background: Any = None
+        self._facts: Any = None  # what the background shows
+        self._y_facts: Any = None
 
     def paint(self, groups: tuple[int, ...], draw: Callable[..., Any]) -> Any:
         """Call draw(*axes) on blank axes, render the result, and return what it returned."""
@@ -60,19 +60,25 @@ class Canvas:
             for ax in self.axes:
                 self._blank(ax)
             result = draw(*self.axes)
-
-            entries = self._legend_entries()
-            described = [*map(_describe, self.axes), list(entries), list(map(_look, entries.values()))]
-            if described != self._described or self._styling() != self._pristine:
-                self._described = None  # should the next line raise, the old background is gone all the same
-                self._paint_background(entries)
-                self._described = described
-            self._agg.restore_region(self._background)
+            self._restore_background()
             for ax in self.axes:
                 spines = list(ax.spines.values()) if ax.axison else []
                 for artist in sorted(self._data(ax) + spines, key=lambda artist: artist.get_zorder()):
                     ax.draw_artist(artist)
         return result
+
+    def _restore_background(self) -> None:
+        """The last y axis is kept apart, since it is often all that changes: it follows the risks."""
+        entries = self._legend_entries()
+        *facts, y_facts = [fact for ax in self.axes for fact in _describe(ax)]
+        facts += [list(entries), list(map(_look, entries.values()))]
+        if facts != self._facts or self._styling() != self._pristine:
+            self._facts = self._y_facts = None  # should the next line raise, the old pixels are out of date
+            self._background, self._facts = self._paint_background(entries), facts
+        self._agg.restore_region(self._background)
+        if y_facts != self._y_facts:
+            self._y_axis, self._y_facts = self._paint_y_axis(self.axes[-1]), y_facts
+        self._agg.restore_region(self._y_axis)
 
     def _styling(self) -> str:
         """What a drawing can change that `_blank` does not undo: a grid, a colour bar, text on an axis.
@@ -82,15 +88,12 @@ class Canvas:
         facts: list[Any] = [len(self.figure.get_children()) - len(self.figure.legends)]
         for ax in self.axes:
             facts += [ax.get_facecolor(), ax.margins(), ax.get_title("left"), ax.get_title("right")]
-            facts += [ax.get_position(original=True).bounds, *(s.get_visible() for s in ax.spines.values())]
+            facts += [ax.get_position(original=True).bounds]
+            facts += [(spine.get_visible(), spine.get_position()) for spine in ax.spines.values()]
             for axis in (ax.xaxis, ax.yaxis):
-                facts += [
-                    axis.get_visible(),
-                    axis.have_units(),
-                    axis.get_tick_params(),
-                    axis.get_label_position(),
-                ]
-                facts += [axis.majorTicks[0].label1.get_rotation(), axis.get_tick_params("minor")]
+                facts += [axis.get_visible(), axis.have_units(), axis.get_label_position()]
+                facts += [axis.get_tick_params(), axis.get_tick_params("minor")]
+                facts += [axis.majorTicks[0].label1.get_rotation()]
         return repr(facts)
 
     def _data(self, ax: Axes) -> list[Artist]:
@@ -122,7 +125,7 @@ class Canvas:
                     entries.setdefault(text, handle)
         return entries
 
-    def _paint_background(self, entries: dict[str, Artist]) -> None:
+    def _paint_background(self, entries: dict[str, Artist]) -> Any:
         self.figure.legends.clear()
         for rows in range(1, len(entries) + 1):  # under the panels, where it can cover no data
             self.figure.legends.clear()
@@ -142,12 +145,20 @@ class Canvas:
         shown += [spine for ax in self.axes for spine in ax.spines.values() if spine.get_visible()]
         for artist in shown:
             artist.set_visible(False)
+        self.axes[-1].yaxis.set_animated(True)  # not drawn, but the title still keeps clear of it
         try:
             self._agg.draw()
         finally:
+            self.axes[-1].yaxis.set_animated(False)
             for artist in shown:
                 artist.set_visible(True)
-        self._background = self._agg.copy_from_bbox(self.figure.bbox)
+        return self._agg.copy_from_bbox(self.figure.bbox)
+
+    def _paint_y_axis(self, ax: Axes) -> Any:
+        if ax.axison:
+            ax.draw_artist(ax.yaxis)
+        ticks = ax.spines["left"].get_window_extent()
+        return self._agg.copy_from_bbox(Bbox.union([ticks, ax.yaxis.get_tightbbox() or ticks]).padded(8))
 
     def _image(self) -> Image.Image:
         size = self._agg.get_width_height()
@@ -215,11 +226,13 @@ def _course_style() -> AbstractContextManager[None]:
 
 
 def _describe(ax: Axes) -> list[Any]:
-    """Everything about a panel that shows in the background."""
-    facts: list[Any] = [ax.get_title(), ax.get_xlim(), ax.get_ylim(), ax.get_aspect(), ax.axison]
+    """Everything about a panel that shows in the background, ending with its y axis."""
+    facts: list[Any] = [ax.get_title(), ax.axison, ax.get_aspect()]
+    facts += [] if ax.get_aspect() == "auto" else [ax.get_data_ratio()]  # the limits then shape the panel
     for axis in (ax.xaxis, ax.yaxis):
-        ticks = list(axis.get_majorticklocs())
-        facts += [axis.get_label_text(), axis.get_scale(), ticks, axis.major.formatter.format_ticks(ticks)]  # type: ignore[union-attr]
+        ticks, formatter = list(axis.get_majorticklocs()), axis.get_major_formatter()
+        texts = [axis.get_label_text(), *formatter.format_ticks(ticks)]
+        facts += [formatter.get_offset(), [axis.get_scale(), *axis.get_view_interval(), ticks, texts]]
     return facts
 
 
@@ -251,10 +264,11 @@ def _few_colours(image: Image.Image) -> Image.Image:
     palette = np.zeros((256, 3), np.uint8)
     found = np.reshape(rough.getpalette() or [], (-1, 3))[:216]
     palette[: len(found)] = found
-    index, packed = np.array(rough), np.asarray(image) @ np.array([65536, 256, 1], dtype=np.int32)
+    packed = np.asarray(image.convert("RGBA")).view(">u4")[..., 0] >> 8  # 0xRRGGBB
     colours, counts = np.unique(packed[::3, ::3], return_counts=True)
+    slots = np.zeros(2**24, np.uint8)
     for slot, colour in enumerate(colours[np.argsort(-counts, kind="stable")[:40]], start=216):
-        index[packed == colour], palette[slot] = slot, (colour >> 16, colour >> 8 & 255, colour & 255)
-    result = Image.fromarray(index)
+        slots[colour], palette[slot] = slot, (colour >> 16, colour >> 8 & 255, colour & 255)
+    result = Image.fromarray(np.maximum(np.asarray(rough), slots.take(packed)))
     result.putpalette(palette.tobytes())
     return result

@@ -81,12 +81,13 @@ def moody(ax, mood=0):
         lambda: (ax.clear(), ax.plot([2, 1])),
         lambda: (ax.set_title("left", loc="left"), ax.figure.suptitle("above"), ax.margins(0.5)),
         lambda: ax.matshow(np.eye(2)),
+        lambda: ax.spines["bottom"].set_position(("data", 5)),
     ][mood]()
 
 
-@pytest.mark.parametrize("mood", range(1, 10))
+@pytest.mark.parametrize("mood", range(1, 11))
 def test_a_frame_does_not_depend_on_the_one_before(mood):
-    explorer = Explorer(moody, mood=range(10))
+    explorer = Explorer(moody, mood=range(11))
     first = explorer.png()
     explorer.set(mood=mood)
     there = explorer.png()
@@ -97,15 +98,33 @@ def test_a_frame_does_not_depend_on_the_one_before(mood):
     assert explorer.png() == first
 
 
+def is_as_if_redrawn(explorer):
+    agg = explorer.figure.canvas
+    fast = np.array(agg.buffer_rgba())
+    agg.draw()
+    return (fast == np.asarray(agg.buffer_rgba())).all()
+
+
 def test_the_fast_path_draws_what_a_full_redraw_does(monkeypatch):
     explorer = Explorer(line, slope=slider(0, 5, 0.5))
     agg = explorer.figure.canvas
     with monkeypatch.context() as patch:
         patch.setattr(agg, "draw", lambda: pytest.fail("the background was drawn again"))
         explorer.set(slope=4)
-    fast = np.array(agg.buffer_rgba())
-    agg.draw()
-    assert (fast == np.asarray(agg.buffer_rgba())).all()
+    assert is_as_if_redrawn(explorer)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"aspect": 1}, {"yscale": "log"}, {"ylabel": "up", "title": "wide " * 7}], ids=str
+)
+def test_a_y_axis_that_moves_leaves_no_trace(settings):
+    def draw(left, right, top=2):
+        right.set(ylim=(1, top), **settings)
+
+    explorer = Explorer(draw, top=[2, 3, 5000, 1e9])
+    for top in (5000, 3, 3, 1e9, 2):
+        explorer.set(top=top)
+        assert is_as_if_redrawn(explorer)
 
 
 def test_later_cells_cannot_change_an_earlier_explorer():
