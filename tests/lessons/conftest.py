@@ -1,3 +1,4 @@
+import gc
 from functools import lru_cache
 
 import pytest
@@ -6,8 +7,16 @@ from tests.lessons.lesson import Lesson
 from tools.frames import read_cells
 
 
+def pytest_collection_finish():
+    """The collector would keep searching all that pytest and the imports hold, none of which is garbage."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(10_000)
+
+
 @lru_cache(maxsize=1)  # the root's conftest.py puts a lesson's tests next to each other
 def run(number):
+    gc.collect()  # an earlier lesson's figures
     return Lesson(read_cells(number))
 
 

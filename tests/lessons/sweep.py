@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 import numpy as np
+from PIL import Image
 
 from dtml import Explorer
 from tools.frames import ends
@@ -56,23 +57,31 @@ class Sweep:
     def run(self):
         """Raises at the first fault."""
         rng = np.random.default_rng(0)
-        with self.listening():
+        with self.listening(), mock.patch.object(Image.Image, "save"):  # nobody reads the encoded frames
             for explorer, early in self.early.items():
                 assert self.probe(explorer) == early, f"a later cell changed {explorer}"
-                known = dict(zip(map(repr, self.probes(explorer)), early, strict=True))
-                for name, control in explorer.controls.items():
-                    menu, shown = control.declared.shown_if or (None, ())
-                    base = self.starts[explorer] | ({menu: shown[0]} if menu else {})
-                    moves = [base, *(base | {name: value} for value in extremes(explorer, name))]
-                    frames = {known.get(repr(move)) or self.frame(explorer, move) for move in moves}
-                    assert len(frames) > 1 or len(moves) == 1, f"{name} changes nothing in {explorer}"
-                for values in explorer.presets.values():
-                    self.frame(explorer, values)
+                self.visit_ends_and_presets(explorer)
                 for values in (self.starts[explorer], *explorer.presets.values()):
                     check_stops(explorer, values)
                 wander(explorer, rng)
                 assert self.frame(explorer, {}) == early[-1], f"Reset does not bring back {explorer}"
         assert not self.strays, f"a stray warning: {self.strays}"
+
+    def visit_ends_and_presets(self, explorer):
+        known = dict(zip(map(repr, self.probes(explorer)), self.early[explorer], strict=True))
+
+        def once(values):
+            if (key := repr(self.starts[explorer] | values)) not in known:
+                known[key] = self.frame(explorer, values)
+            return known[key]
+
+        for name, control in explorer.controls.items():
+            menu, shown = control.declared.shown_if or (None, ())
+            base = {menu: shown[0]} if menu else {}
+            moves = [base, *(base | {name: value} for value in extremes(explorer, name))]
+            assert len(set(map(once, moves))) > 1 or len(moves) == 1, f"{name} changes nothing in {explorer}"
+        for values in explorer.presets.values():
+            once(values)
 
     def probes(self, explorer):
         """The far end of the first control, and then the start."""
@@ -99,12 +108,15 @@ def wander(explorer, rng):
     """Move each control in turn as the browser does, where no frame waits to finish."""
     if not explorer.controls:
         return
-    hand = Hand(explorer)
+    hand, drawn = Hand(explorer), None
     for _ in range(COMBINATIONS):
         for name, control in explorer.controls.items():
             menu, shown = control.declared.shown_if or (name, [control.value])
             if hand.values[menu] in shown and (values := control.stops or extremes(explorer, name)):
-                reply = hand.move(**{name: values[rng.integers(len(values))]})
+                move = {name: values[rng.integers(len(values))]}
+                if hand.values | move == drawn:
+                    continue
+                reply, drawn = hand.move(**move), hand.values
                 if explorer.error:
                     raise explorer.error
                 assert "error" not in reply, reply["error"]

@@ -19,7 +19,8 @@ def test_a_cell_run_fifty_times_leaves_one_explorer_behind():
         "sum(bool(thing.comm) for thing in gc.get_objects() if isinstance(thing, ipywidgets.Widget)), "
         "'matplotlib.pyplot' in sys.modules)"
     )
-    run = notebook("import gc, sys, ipywidgets, dtml", cell, count, *[cell] * 49, count)
+    first = "import gc, sys, ipywidgets, dtml.widgets.canvas\ndtml.widgets.canvas.DPI = 25"  # small is quick
+    run = notebook(first, cell, count, *[cell] * 49, count)
     execute(run)
     assert run.cells[-1].outputs[0].text == run.cells[2].outputs[0].text
     assert run.cells[-1].outputs[0].text.startswith("[1, ")
