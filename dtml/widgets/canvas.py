@@ -193,7 +193,7 @@ class Canvas:
     def _between(self, heading: str, caption: str) -> Image.Image:
         above = [_text_pixels(heading.splitlines(), fontsize=9.5, color="#555555")] if heading else []
         below = [_text_pixels(_wrapped(caption))] if caption else []
-        return Image.fromarray(np.vstack([*above, np.asarray(self._image())[..., :3], *below]))
+        return Image.fromarray(np.vstack([*above, self._agg.buffer_rgba(), *below])).convert("RGB")
 
     def vector(self, caption: str, kind: str) -> bytes:
         """The frame with its caption under it, as "svg" or "pdf"."""
@@ -255,7 +255,7 @@ def _text_pixels(lines: list[str], **style: Any) -> Any:
         figure.text(0.5, 0.55, plain("\n".join(lines)), va="center", **CAPTION | style)
         agg: Any = FigureCanvasAgg(figure)
         agg.draw()
-    return np.asarray(agg.buffer_rgba())[..., :3]
+    return np.asarray(agg.buffer_rgba())
 
 
 def _few_colours(image: Image.Image) -> Image.Image:

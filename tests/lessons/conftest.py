@@ -1,23 +1,21 @@
 import gc
-from functools import lru_cache
 
 import pytest
 
 from tests.lessons.lesson import Lesson
 from tools.frames import read_cells
 
-
-def pytest_collection_finish():
-    """The collector would keep searching all that pytest and the imports hold, none of which is garbage."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(10_000)
+gc.set_threshold(10_000)  # a frame makes thousands of objects, and most are gone by the next
+LATEST = {}  # one is enough: the root's conftest.py puts a lesson's tests next to each other
 
 
-@lru_cache(maxsize=1)  # the root's conftest.py puts a lesson's tests next to each other
 def run(number):
-    gc.collect()  # an earlier lesson's figures
-    return Lesson(read_cells(number))
+    if number not in LATEST:
+        for explorer in LATEST.popitem()[1].sweep.starts if LATEST else ():
+            explorer.close()  # or ipywidgets would keep it, with its figure and its fits
+        gc.collect()
+        LATEST[number] = Lesson(read_cells(number))
+    return LATEST[number]
 
 
 @pytest.fixture(scope="module")
