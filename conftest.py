@@ -1,3 +1,4 @@
+import compileall
 import gc
 import os
 import tempfile
@@ -17,6 +18,19 @@ os.environ["DTML_PROGRESS"] = PROGRESS.name
 
 def pytest_configure(config):
     config.option.loadscopereorder = False  # xdist would leave until last a group of few, slow tests
+    if not hasattr(config, "workerinput"):  # under PYTHONDONTWRITEBYTECODE, each kernel would do this again
+        compileall.compile_dir(config.rootpath / "dtml", quiet=2)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The tests and the libraries stay to the end, so the garbage collector need never walk through them."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def lesson_of(item):
@@ -37,4 +51,3 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (lesson_of(item), item.path.stem != "test_every_lesson"))
     # The notebooks are many short groups, so with them last the workers end together.
     items.sort(key=lambda item: item.path.suffix == ".ipynb")
-    gc.freeze()  # or each full collection of garbage would walk through all the tests and libraries

@@ -1,9 +1,7 @@
-"""`lab` is a real `dtml lab`, one for each test file, and `page` is a new tab in Chromium."""
+"""`page` is a new tab in Chromium, and `desk` is one with a real `dtml lab` in it."""
 
-import json
 import os
 import re
-from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -11,21 +9,6 @@ from playwright.sync_api import expect
 
 from tests.course.notebooks import write_notebook
 from tools.lab import NO_BROWSER, PATIENCE, chromium, find_browser, open_page, serving
-
-
-@contextmanager
-def running_lab(home):
-    # A user's own configuration must not be able to open the course up. (127.0.0.2 is loopback too.)
-    careless = {"ServerApp": {"ip": "127.0.0.2", "token": ""}, "PasswordIdentityProvider": {"token": ""}}
-    (home / "jupyter_server_config.json").write_text(json.dumps(careless))
-    with serving(home, "lab", folder := home / "my λ lessons") as server:
-        yield SimpleNamespace(**vars(server), folder=folder)
-
-
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    with running_lab(tmp_path_factory.mktemp("home")) as lab:
-        yield lab
 
 
 @pytest.fixture(scope="package")
@@ -65,26 +48,28 @@ def offline_page(page):
 def loaded_lab(browser, tmp_path_factory):
     (settings := tmp_path_factory.mktemp("home") / "labconfig").mkdir()
     (settings / "page_config.json").write_text('{"exposeAppInBrowser": true}')
-    with running_lab(settings.parent) as lab, open_page(browser) as page:
+    folder = settings.parent / "my λ lessons"
+    with serving(settings.parent, "lab", folder) as lab, open_page(browser) as page:
         elsewhere = go_offline(page)
         page.goto(f"{lab.origin}/lab?token={lab.token}")
         page.locator(".jp-Launcher").wait_for()
-        yield page, lab.folder, elsewhere
+        yield page, folder, elsewhere
 
 
 @pytest.fixture
-def desk(loaded_lab, request):
+def desk(loaded_lab):
     """JupyterLab loads slowly, so these tests share a tab, offline. Each has its own notebook and kernel."""
     page, folder, elsewhere = loaded_lab
 
-    def open_notebook(*sources, name=request.node.name, width=1400, height=1000):
+    def open_notebook(name, *sources, width=1400, height=1000):
+        """With no sources, it is a lesson."""
+        if sources:
+            write_notebook(folder / name, *sources)
         page.set_viewport_size({"width": width, "height": height})
-        path = write_notebook(folder / f"{name}.ipynb", *sources)
-        page.evaluate("path => void jupyterapp.commands.execute('docmanager:open', {path})", path.name)
+        page.evaluate("path => void jupyterapp.commands.execute('docmanager:open', {path})", name)
         page.locator(".jp-Notebook").wait_for()
-        return path
 
-    yield SimpleNamespace(page=page, open=open_notebook)
+    yield SimpleNamespace(page=page, folder=folder, open=open_notebook)
     page.evaluate("""async () => {
         for (const tab of [...jupyterapp.shell.widgets("main")]) if (tab.context) tab.dispose();
         await jupyterapp.serviceManager.sessions.shutdownAll();

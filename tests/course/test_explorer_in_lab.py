@@ -83,7 +83,7 @@ def work_by_keyboard(page):
 
 def test_in_jupyterlab(desk):
     page = desk.page
-    desk.open(*CELLS, name="controls", width=1280, height=720)
+    desk.open("controls.ipynb", *CELLS, width=1280, height=720)
     expect(page.get_by_text("| Idle")).to_be_visible()
     page.locator(".jp-CodeCell .cm-content").first.click()
     page.keyboard.press("Shift+Enter")

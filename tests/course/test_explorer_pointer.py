@@ -28,8 +28,8 @@ dtml.Explorer(Sample(), CONTROLS)
 
 
 class Picture:
-    def __init__(self, desk, controls):
-        desk.open(EXPLORER.replace("CONTROLS", controls), width=1366, height=650)
+    def __init__(self, desk, name, controls):
+        desk.open(f"{name}.ipynb", EXPLORER.replace("CONTROLS", controls), width=1366, height=650)
         self.explorer = run_notebook(desk.page)
         self.explorer.evaluate("explorer => explorer.scrollIntoView({block: 'end'})")
 
@@ -76,7 +76,8 @@ def by_touch(desk):
 
 @pytest.mark.parametrize("hand", ["by_mouse", "by_touch"])
 def test_points_are_added_dragged_and_erased(desk, hand, request):
-    stroke, picture = request.getfixturevalue(hand), Picture(desk, 'points=dtml.clicks("AB"), gone=removed()')
+    stroke = request.getfixturevalue(hand)
+    picture = Picture(desk, hand, 'points=dtml.clicks("AB"), gone=removed()')
     at = picture.at
     stroke(at(7, 3))
     picture.shows("B22 A73")
@@ -107,7 +108,7 @@ def test_points_are_added_dragged_and_erased(desk, hand, request):
 
 
 def test_a_brush_leaves_no_gaps(desk, by_mouse, by_touch):
-    picture = Picture(desk, 'points=brush("AB")')
+    picture = Picture(desk, "painting", 'points=brush("AB")')
     by_mouse(picture.at(1, 5), picture.at(4, 5))
     picture.shows("B22 A15 A25 A35 A45")
     picture.press("Undo")

@@ -35,8 +35,8 @@ SLOW_LOAD = """{
 
 
 class Opened:
-    def __init__(self, page, path):
-        self.folder, self.explorer = path.parent, run_notebook(page)
+    def __init__(self, page, folder):
+        self.folder, self.explorer = folder, run_notebook(page)
         self.k, self.n = self.explorer.get_by_role("slider").all()
         self.caption, self.sign = self.explorer.locator(".dtml-caption"), self.explorer.locator(".dtml-sign")
 
@@ -55,7 +55,8 @@ class Opened:
 
 
 def test_frames_drawn_ahead_serve_a_busy_kernel_and_go_when_a_cell_has_run(desk):
-    page, opened = desk.page, Opened(desk.page, desk.open(EXPLORER, ""))
+    desk.open("ahead.ipynb", EXPLORER, "")
+    page, opened = desk.page, Opened(desk.page, desk.folder)
     assert opened.drawn() == ["0 100"]  # nothing is drawn ahead until somebody comes
     opened.k.hover()
     eventually(lambda: len(opened.drawn()) == 6)
@@ -96,7 +97,8 @@ def test_frames_drawn_ahead_serve_a_busy_kernel_and_go_when_a_cell_has_run(desk)
 
 
 def test_a_killed_kernel_is_named_and_run_all_mends_it(desk):
-    page, opened = desk.page, Opened(desk.page, desk.open(EXPLORER, ""))
+    desk.open("killed.ipynb", EXPLORER, "")
+    page, opened = desk.page, Opened(desk.page, desk.folder)
     run_code(page, "import os; os.kill(os.getpid(), 9)")
     expect(opened.sign).to_contain_text("Run All Cells")
     page.get_by_role("button", name="Ok").click()
@@ -120,7 +122,7 @@ def test_a_slow_load_and_then_a_stopped_server(page, tmp_path):
     path = write_notebook(tmp_path / "lessons" / "slow.ipynb", EXPLORER)
     with serving(tmp_path, "lab", path.parent) as server:
         page.goto(f"{server.origin}/lab/tree/{path.name}?token={server.token}")
-        opened = Opened(page, path)
+        opened = Opened(page, path.parent)
         assert page.evaluate("window.delayed")
         opened.k.fill("2")
         opened.expect_frame("k=2 n=100 gain=1")

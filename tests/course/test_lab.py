@@ -4,6 +4,7 @@ import json
 import re
 import urllib.error
 import urllib.request
+from types import SimpleNamespace
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
@@ -11,6 +12,16 @@ from playwright.sync_api import expect
 
 from dtml.course.stills import VIEW
 from tools.lab import eventually, pixels_of, request, serving, start_all_cells
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    # A user's own configuration must not be able to open the course up. (127.0.0.2 is loopback too.)
+    careless = {"ServerApp": {"ip": "127.0.0.2", "token": ""}, "PasswordIdentityProvider": {"token": ""}}
+    (home / "jupyter_server_config.json").write_text(json.dumps(careless))
+    with serving(home, "lab", folder := home / "my λ lessons") as server:
+        yield SimpleNamespace(**vars(server), folder=folder)
 
 
 def test_it_listens_on_loopback_and_wants_its_token(lab):

@@ -33,8 +33,8 @@ def draw(ax, k=2, t=0.5, seed=0, points=()):
     ax.plot([0, 1], [t, k])
     return f"</script> k={k} t={t} seed={seed}"
 
-dtml.Explorer(draw, k=range(6), t=dtml.slider(0, 1, 0.25), seed=dtml.new_sample(), points=dtml.clicks("AB"),
-              presets={"steep": {"k": 5, "t": 0}})
+dtml.Explorer(draw, k=range(4), t=dtml.slider(0, 1, 0.25), seed=dtml.new_sample(), points=dtml.clicks("AB"),
+              presets={"steep": {"k": 3, "t": 0}})
 """
 EXERCISE = """
 from dtml import Exercise, judges
@@ -62,7 +62,7 @@ def root(tmp_path_factory):
     write_mine(root / "lessons", "![mine](shown.png) See [the marks](private.csv).")
     ours = nbformat.read(path := next(bundled("notebooks").glob("02_*")), 4)
     # Fewer stops lie between the ends, the presets and the moves. The instructor's lesson has them all.
-    ours.cells.append(new_code_cell("from dtml.widgets import recording; recording.STOPS = (5,)"))
+    ours.cells.append(new_code_cell("from dtml.widgets import recording; recording.STOPS = (3,)"))
     nbformat.write(ours, root / "lessons" / path.name)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DTML_CACHE", str(root / "cache"))
@@ -136,7 +136,7 @@ def test_the_controls_always_show_the_values_of_the_picture(root, offline_page):
     sliders.first.press("ArrowLeft")
     expect(caption).to_contain_text("k=1 t=0.5 seed=0")
     explorer.get_by_role("button", name="Play k").click()
-    expect(caption).to_contain_text("k=5 t=0.5")
+    expect(caption).to_contain_text("k=3 t=0.5")
     expect(explorer.get_by_role("button", name="B", exact=True)).to_be_disabled()
     expect(explorer.get_by_role("link")).to_contain_text("JupyterLab")
     page.get_by_label("Your answer").fill("Left, up")

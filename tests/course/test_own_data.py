@@ -7,17 +7,15 @@ import openpyxl
 from playwright.sync_api import expect
 
 from dtml.course.stills import VIEW
-from tools.lab import eventually, pixels_of, show_every_cell, start_all_cells
+from tools.lab import eventually, pixels_of, start_all_cells
 
 LESSON = "23_your_own_data.ipynb"
 CHEAP, DEAR, TARGET = "$5 or $6", "<b>_dear", "=band $a$"
 DECIDE, SAVE = "model.predict(new.X)", "dtml.save_decisions"
-
-
-def open_lesson(lab, page):
-    show_every_cell(lab.home)
-    page.goto(f"{lab.origin}/lab/tree/{LESSON}?token={lab.token}")
-    expect(page.get_by_text("| Idle")).to_be_visible()
+SHOW_EVERY_CELL = """() => {
+    const notebook = jupyterapp.shell.currentWidget.content;
+    notebook.notebookConfig = {...notebook.notebookConfig, windowingMode: "none"};
+}"""
 
 
 def run_all(page):
@@ -57,7 +55,8 @@ def upload(form, path):
     chooser.value.set_files(path)
 
 
-def test_a_student_brings_two_files_and_changes_every_form(lab, page, tmp_path):
+def test_a_student_brings_two_files_and_changes_every_form(desk, tmp_path):
+    page, folder = desk.page, desk.folder
     sizes = np.random.default_rng(0).uniform(20, 120, 60)
     rows = [
         f"{CHEAP if x < 70 else DEAR};{x:.1f};{'Łódź' if i % 2 else 'Ulm'};agent {i // 3}"
@@ -73,13 +72,15 @@ def test_a_student_brings_two_files_and_changes_every_form(lab, page, tmp_path):
         file.truncate(50_000_001)
 
     def refused(*codes):
-        saved = set(lab.folder.glob("*.xlsx"))
+        saved = set(folder.glob("*.xlsx"))
         expect(output(page, DECIDE)).to_contain_text("Out of date")
         run(page, *codes, SAVE)
         expect(output(page, SAVE)).to_contain_text("Nothing was saved")
-        assert set(lab.folder.glob("*.xlsx")) == saved
+        assert set(folder.glob("*.xlsx")) == saved
 
-    open_lesson(lab, page)
+    desk.open(LESSON)
+    page.evaluate(SHOW_EVERY_CELL)
+    expect(page.get_by_text("| Idle")).to_be_visible()
     run_all(page)
     first, costs = output(page, "first = dtml.FileForm"), output(page, "dtml.CostForm")
     second, table = output(page, "second = dtml.FileForm"), output(page, "dtml.compare")
@@ -128,7 +129,7 @@ def test_a_student_brings_two_files_and_changes_every_form(lab, page, tmp_path):
     eventually(lambda: pixels_of(sliders) != before)
     expect(page.locator(".jp-OutputArea mjx-container")).to_have_count(0)
 
-    book = openpyxl.load_workbook(lab.folder / "decisions.xlsx")
+    book = openpyxl.load_workbook(folder / "decisions.xlsx")
     assert list(book["decisions"].values) == [
         ("town", "who", "size", "decision"),
         ("Ulm", "=1+1", 25.5, CHEAP),
@@ -141,7 +142,5 @@ def test_a_student_brings_two_files_and_changes_every_form(lab, page, tmp_path):
     expect(table.locator("tbody th").first).to_have_text(about["learner"])
 
     page.keyboard.press("ControlOrMeta+s")
-    eventually(
-        lambda: b"Form: new.csv" in (now := (lab.folder / LESSON).read_bytes()) and b"nbformat_m" in now
-    )
-    assert VIEW.encode() not in (lab.folder / LESSON).read_bytes()
+    eventually(lambda: b"Form: new.csv" in (now := (folder / LESSON).read_bytes()) and b"nbformat_m" in now)
+    assert VIEW.encode() not in (folder / LESSON).read_bytes()
