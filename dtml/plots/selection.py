@@ -29,10 +29,10 @@ def folds(ax: Axes, splits: Sequence[Any], *, highlight: int | None = None, **ax
     edges = np.cumsum([0, *(len(held) for _, held in splits)])
     if len(splits) < 2 or any(len(rest) + len(held) != edges[-1] for rest, held in splits):
         raise ValueError("This picture needs folds that hold out each row once, like those of dtml.k_fold.")
-    for k in range(len(splits)):
-        strength = 1 if highlight in (None, k) else 0.25
-        ax.barh(k + 1, edges[-1], color=pale(GREY, 0.6 * strength))
-        ax.barh(k + 1, edges[k + 1] - edges[k], left=edges[k], color=pale(TEAL, strength))
+    rows = np.arange(len(splits))
+    strengths = [1 if highlight in (None, k) else 0.25 for k in rows]
+    ax.barh(rows + 1, edges[-1], color=[pale(GREY, 0.6 * strength) for strength in strengths])
+    ax.barh(rows + 1, np.diff(edges), left=edges[:-1], color=[pale(TEAL, strength) for strength in strengths])
     ax.fill([], [], color=pale(GREY, 0.6), label="rows to fit")
     ax.fill([], [], color=TEAL, label="rows to validate")
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))

@@ -29,7 +29,7 @@ def test_the_map_puts_the_first_name_across_and_a_star_on_the_least():
 def test_each_fold_is_a_block_of_its_own_size():
     ax, splits = Figure().add_subplot(), dtml.k_fold(dtml.gallery("rings").sample(11), 3)
     plots.folds(ax, splits, highlight=1)
-    blocks, sizes = ax.patches[1:6:2], [len(held) for _, held in splits]
+    blocks, sizes = ax.containers[1], [len(held) for _, held in splits]
     assert [block.get_width() for block in blocks] == sizes
     assert [block.get_x() for block in blocks] == [0, sizes[0], 11 - sizes[2]]
     assert np.argmin([sum(block.get_facecolor()) for block in blocks]) == 1
