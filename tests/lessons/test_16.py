@@ -91,8 +91,8 @@ def test_the_variants(lesson):
 
 
 def test_what_it_says_of_the_source():
-    for learner, steps in [(dtml.BaggingClassifier, "123"), (RandomForestClassifier, "1234")]:
-        assert re.findall(r"# (\d)\. ", inspect.getsource(learner)) == list(steps)
+    for learner in (dtml.BaggingClassifier, RandomForestClassifier):
+        assert re.findall(r"# (\d)\. ", inspect.getsource(learner)) == list("123")
 
 
 def test_an_even_voter_adds_nothing():
