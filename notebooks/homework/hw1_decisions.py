@@ -1,4 +1,4 @@
-"""Parts with twelve test codes, a sample that has as many of each condition, and three actions."""
+"""Parts with 24 test codes, a sample that has as many of each condition, and three actions."""
 
 from typing import Any
 
@@ -7,13 +7,14 @@ import numpy as np
 import dtml
 
 FULL, NONE = 0.06, 0.2
-OUTCOMES, ACTIONS, CODES, EACH = ["sound", "worn", "cracked"], ["ship", "rework", "scrap"], 12, 2000
+OUTCOMES, ACTIONS, EACH = ["sound", "worn", "cracked"], ["ship", "rework", "scrap"], 2000
+CODES = 24  # with half as many, some students in a large class would have the same best rule
 
 
 def draw(rng: np.random.Generator) -> dict[str, Any]:
     # The conditions overlap along a scale, whose steps get their codes at random.
-    centres = np.array([2, 5.5, 9]) + rng.uniform(-0.5, 0.5, 3)
-    bumps = np.exp(-0.5 * ((rng.permutation(CODES)[:, None] - centres) / rng.uniform(1.6, 2, 3)) ** 2) + 0.02
+    centres = np.array([4.5, 11.5, 18.5]) + rng.uniform(-1, 1, 3)
+    bumps = np.exp(-0.5 * ((rng.permutation(CODES)[:, None] - centres) / rng.uniform(3.2, 4, 3)) ** 2) + 0.02
     worn, cracked = rng.integers(5, 10), rng.integers(2, 5)
     # Lopsided, or a rule that overlooks the costs or the prior would come close to the Bayes rule.
     matrix = np.array([[0, 6, 8], [16, 6, 8], [100, 75, 8]]) * rng.uniform(0.85, 1.15, (3, 3))

@@ -159,12 +159,12 @@ def test_an_honest_a_copied_a_blank_and_an_endless_submission(name, home, tmp_pa
 def test_copied_numbers_earn_nothing_and_an_error_costs_only_its_own_part(home):
     build, *_ = solutions(FIRST)
     theirs = run(tagged(given(home, FIRST, "007"), "data")[0].source, *solutions(FIRST))
-    rule = dict(enumerate(theirs["rule"].predict(np.arange(12)[:, None]).tolist()))
+    rule = dict(enumerate(theirs["rule"].predict(np.arange(24)[:, None]).tolist()))
     answers = [build.replace("argmin", "argmax"), "1 / 0", f"rule, claim = {rule}, {theirs['claim']}"]
     hand_in(home, "008.ipynb", filled(given(home, FIRST, "008"), answers))
     hand_in(home, "001.ipynb", filled(given(home, FIRST, "001"), ["import os; os._exit(1)", "", ""]))
     # This student checks before the class is written, and indexes a table by the integer codes.
-    table = "\nactions = rule.predict(np.arange(12)[:, None])\nrule = lambda X: actions[X[:, 0]]"
+    table = "\nactions = rule.predict(np.arange(24)[:, None])\nrule = lambda X: actions[X[:, 0]]"
     _, decide, argue = solutions(FIRST)
     answers = [f"grader.check('build')\n{build}", decide, argue + table]
     hand_in(home, "009.ipynb", filled(given(home, FIRST, "009"), answers))
@@ -484,7 +484,7 @@ def test_overlooking_the_costs_or_the_prior_costs_most_of_the_marks_for_deciding
     truth, earned = Truth(MASTERS[FIRST].with_suffix(".py")), []
     for student in range(IDS):
         key = truth.draw(b"", FIRST, Student(str(student)))
-        v, codes = run(key.cell, *solutions(FIRST)), np.arange(12)[:, None]
+        v, codes = run(key.cell, *solutions(FIRST)), np.arange(24)[:, None]
         seen, costs = v["rule"].likelihoods(codes), v["costs"]
         scores = [-seen @ costs.matrix, seen * v["prior"], seen]  # without the prior, the costs, and both
         rules = np.array(costs.actions)[np.argmax(scores, axis=2)]
@@ -572,7 +572,7 @@ def test_a_right_solution_gets_full_marks_and_a_constant_rule_none(name):
         v, queries = run(key.cell, *solutions(name)), truth.queries(key)
         X, y, costs = v["X"], v["y"], v["costs"]
         if name == FIRST:
-            other = np.array(list(by_counting(X, y, np.arange(12)[:, None], costs, v["prior"])))
+            other = np.array(list(by_counting(X, y, np.arange(24)[:, None], costs, v["prior"])))
             other = other[queries[:, 0]]
         else:
             other = BY_THE_STATEMENT[name](X, y, queries, costs)
@@ -592,6 +592,17 @@ def test_a_right_solution_gets_full_marks_and_a_constant_rule_none(name):
     print(f"\n{name}, {IDS} ids. Shares: median {middle}, worst {worst}. Copies earned: {copies}")
     assert np.max(shares) <= truth.names["FULL"]
     assert len(copies) <= IDS / 50
+
+
+def test_one_students_table_of_actions_hardly_ever_suits_another():
+    truth, codes = runpy.run_path(str(MASTERS[FIRST].with_suffix(".py"))), np.arange(24)
+    drawn = [truth["draw"](np.random.default_rng(seed)) for seed in range(500)]
+    risks = np.array([np.multiply(each["likelihoods"], each["prior"]) @ each["matrix"] for each in drawn])
+    regrets = risks - risks.min(axis=2, keepdims=True)  # (students, codes, actions)
+    excess = regrets[:, codes, risks.argmin(axis=2)].sum(axis=2)  # of each student's rule, for each student
+    shares = excess / regrets.sum(axis=1).min(axis=1, keepdims=True)
+    assert not shares.diagonal().any()
+    assert np.mean(shares[~np.eye(500, dtype=bool)] < truth["NONE"]) < 1e-4
 
 
 @pytest.mark.parametrize("said", [[1.0, 2.0], "ship", [None] * 2000, [float("nan")] * 2000, {"a": 1}])
