@@ -1,4 +1,5 @@
 import gc
+from unittest import mock
 
 import pytest
 
@@ -18,7 +19,14 @@ def run(number):
     return LATEST[number]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def page_pixels():
+    """One pixel for each of the page's, not four. nbval and tests/widgets draw at the full density."""
+    with mock.patch("dtml.widgets.canvas.DPI", 100):
+        yield
+
+
 @pytest.fixture(scope="module")
-def lesson(request):
+def lesson(request, page_pixels):
     """In test_03.py, lesson 03. In test_every_lesson.py, each in its turn."""
     return run(getattr(request, "param", request.path.stem.removeprefix("test_")))
