@@ -87,11 +87,10 @@ def main(words: "list[str]") -> int:
             f"This course needs Python 3.11 or newer, but this is {sys.version.split()[0]}. See python.org."
         )
     task, rest = (words[0], words[1:]) if words and not words[0].startswith("-") else ("lab", words)
-    workers = min((os.cpu_count() or 1) + 1, 4)  # a spare one works while another waits for a browser
     commands = {
         "lab": ["-m", "dtml", "lab", "my-lessons"],
         "present": ["-m", "dtml", "present"],
-        "test": ["-m", "pytest", f"--numprocesses={workers}", "--dist=loadgroup"],
+        "test": ["-m", "pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=loadgroup"],
         "refresh": ["tools/refresh.py"],
         "bench": ["-m", "benchmarks"],
         "site": ["-m", "dtml", "site"],
