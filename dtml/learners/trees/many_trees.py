@@ -56,21 +56,29 @@ class Grower:
         self.feature, self.threshold = np.zeros(nodes, dtype=int), np.full(nodes, np.inf)  # no cuts yet
         depth, value = np.full(nodes, self.depth), self.mean.T.reshape(nodes, *self.value_shape)
         self.levels.append((self.tree, self.feature, self.threshold, depth, self.weight, value))
+        self.searched = False  # the last level never is, so it needs no sums
 
-    def take_best_cuts(self, features: Array, positions: Array | None = None) -> None:
-        """`best_cut` for each node that needs one, among its own row of `features`.
+    def take_best_cuts(self, features: Array | None = None, positions: Array | None = None) -> None:
+        """`best_cut` for each node that needs one, among its own row of `features`, or in one tree among all.
 
         With `positions`, (nodes, d), a feature offers one cut, that far from its least value to its greatest.
         """
-        share, y = self.w / self.weight[self.node], self.y
-        if self.impurity is variance:
-            y = _standardized(self.node, y - self.mean.take(self.node, axis=1), share)
-        self.amounts = np.concatenate([share[None], share * y])  # what each example adds to its side's sums
-        self.size, self.total = np.bincount(self.node), _sums(self.node, self.amounts)
+        if not self.searched:
+            share, y = self.w / self.weight[self.node], self.y
+            if self.impurity is variance:
+                y = _standardized(self.node, y - self.mean.take(self.node, axis=1), share)
+            self.amounts = np.concatenate([share[None], share * y])  # what an example adds to its side's sums
+            self.size, self.total = np.bincount(self.node), _sums(self.node, self.amounts)
+            self.searched = True
 
-        (examples,), least = self.needs_cut[self.node].nonzero(), np.full(len(self.tree), np.inf)
-        for block in blocks(features.shape[1], BLOCK // (len(self.columns.X) * len(self.amounts))):
-            node, after, j, theta = self._best_among(*self._cells(examples, features[:, block]), positions)
+        (n, d), least = self.columns.X.shape, np.full(len(self.tree), np.inf)
+        (examples,) = self.needs_cut[self.node].nonzero()
+        for block in blocks(d if features is None else features.shape[1], BLOCK // (n * len(self.amounts))):
+            if features is None:
+                cells = self._all_cells(examples, block)
+            else:
+                cells = self._drawn_cells(examples, features[:, block])
+            node, after, j, theta = self._best_among(*cells, positions)
             better = after < least[node] - TIE
             node = node[better]
             least[node], self.feature[node], self.threshold[node] = after[better], j[better], theta[better]
@@ -91,8 +99,25 @@ class Grower:
         by_tree = np.split(tree.argsort(kind="stable"), np.bincount(tree).cumsum()[:-1])
         return [Tree(*(field[own] for field in fields)) for own in by_tree]
 
-    def _cells(self, examples: Array, features: Array) -> tuple[Array, Array, Array]:
-        """The examples' cells in their nodes' `features`: each one's node, number and example, sorted."""
+    def _all_cells(self, examples: Array, features: slice) -> tuple[Array, Array, Array]:
+        """One tree's cells in these features: each one's node, number and example, by node and then number.
+
+        They are sorted already, and need only be dealt to their nodes. Boosting spends its time here.
+        """
+        columns = self.columns
+        n, nodes = len(columns.X), len(self.tree)
+        node_at = np.full(n, nodes, dtype=np.min_scalar_type(nodes))  # small integers sort in linear time
+        example_at = np.empty(n, dtype=int)
+        node_at[self.row[examples]], example_at[self.row[examples]] = self.node[examples], examples
+
+        first, last = columns.feature.searchsorted([features.start, features.stop])
+        node = node_at[columns.row[first:last]]
+        order = node.argsort(kind="stable")[: np.count_nonzero(node < nodes)]  # the rest are in leaves
+        cell = first + order
+        return node[order].astype(int), cell, example_at[columns.row[cell]]
+
+    def _drawn_cells(self, examples: Array, features: Array) -> tuple[Array, Array, Array]:
+        """The same, when each node has its own row of `features`."""
         columns = self.columns
         (n, d), stride = columns.X.shape, max(len(columns.row), 1)
         node, row = self.node[examples], self.row[examples]
@@ -158,7 +183,7 @@ def grow_tree(
     """One tree, in which each node looks at every feature."""
     nodes = Grower(columns, targets, weights[None], impurity, min_leaf)
     while not (nodes.is_pure.all() or nodes.depth == max_depth):
-        nodes.take_best_cuts(np.tile(np.arange(columns.X.shape[1]), (len(nodes.tree), 1)))
+        nodes.take_best_cuts()
         nodes.split()
     return nodes.trees()[0]
 
