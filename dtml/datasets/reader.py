@@ -93,7 +93,7 @@ def _declared_kinds(path: Any, labelled: list[str], measured: list[str]) -> dict
     """The columns whose kind the user, or a frame's own types, have settled."""
     if clash := [name for name in labelled if name in measured]:
         raise ValueError(f"{clash[0]!r} cannot be both categorical= and numeric=. Choose one.")
-    typed = zip(path.columns, path.dtypes, strict=True) if _is_frame(path) else ()
+    typed = zip(path.columns, path.dtypes, strict=True) if _is_pandas_frame(path) else ()
     labelled = labelled + [str(name) for name, dtype in typed if str(dtype) == "category"]
     return {name: "number" if name in measured else "category" for name in labelled + measured}
 
@@ -112,7 +112,7 @@ def open_table(
         check_count("header, a line's number counting from 1,", header)
     if separator is not None and not (isinstance(separator, str) and re.fullmatch(r'[^"\n\r]', separator)):
         raise ValueError(f"separator must be one character, like ';' or '\\t', but it is {show(separator)}.")
-    if _is_frame(path):
+    if _is_pandas_frame(path):
         return "frame", Grid(), frame_layout(path)
     name, grid = read_grid(path, encoding, separator, sheet, first_line=header or 1)
     before = like._origin.layout if like is not None and like._origin else None
@@ -149,7 +149,7 @@ def read_grid(
     return name, text_grid(content, separator, encoding, first_line)
 
 
-def _is_frame(path: Any) -> bool:
+def _is_pandas_frame(path: Any) -> bool:
     return is_pandas(path) and is_frame(path)
 
 

@@ -10,7 +10,7 @@ from dtml.base.estimator import Estimator
 from dtml.base.folds import Dependence, Fold, as_folds
 from dtml.base.models import check_learner, clone, fit_copy, layers, role
 from dtml.base.outcomes import check_classes
-from dtml.base.protocols import attributes, follows_scikit_learn, library_of
+from dtml.base.protocols import follows_scikit_learn, library_of
 from dtml.base.rows import holds_texts, take
 from dtml.datasets.dataset import Dataset
 from dtml.decision.judging import Judge, as_outcomes, choose_loss, is_regression, own_loss, stated_loss
@@ -82,8 +82,8 @@ def set_up(
     if isinstance(judge, LossMatrix):
         check_classes(y[weights > 0])
         for layer in layers(learner):  # a fold may lack a class, so name the rows
-            if isinstance(layer, Estimator) and attributes(layer).get("loss") is not None:
-                attributes(layer)["loss"] = data_loss(data, y[weights > 0], [layer])
+            if isinstance(layer, Estimator) and vars(layer).get("loss") is not None:
+                vars(layer)["loss"] = data_loss(data, y[weights > 0], [layer])
         if loss is None and own_loss(learner) is None and isinstance(data, Dataset) and data.loss:
             learner = deciding_by(learner, judge)
     return learner, Task(X, y, judge, weights, dependence or find_dependence(data, X, y))

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dtml.base.checks import Array, label_array
+from dtml.base.protocols import gives_probabilities
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import LossMatrix
 from dtml.decision.rules import apply_rule
@@ -177,7 +178,7 @@ def posterior(ax: Axes, problem: DensityProblem, rule: Any = None, loss: Any = N
     matrix, chosen = _decisions(problem, rule, loss)
     fill_regions(ax, x[:, None], chosen, matrix)
     label = posterior_lines(ax, problem)
-    if hasattr(rule, "predict_proba") and len(problem.outcomes) == 2:
+    if gives_probabilities(rule) and len(problem.outcomes) == 2:
         estimate = rule.predict_proba(x[:, None]) @ (np.asarray(rule.classes_) == problem.outcomes[1])
         ax.plot(x, estimate, **FIT, label="estimated η(x)")
     bayes_boundary(ax, problem, matrix)

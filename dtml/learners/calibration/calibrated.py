@@ -117,10 +117,8 @@ class _Platt:
 
     def __init__(self, scores: Array, positive: Array, weights: Array) -> None:
         smoothing = 1 / (np.where(positive, weights @ positive, weights @ ~positive) + 2)
-        labels, shares = (
-            np.append(positive, ~positive),
-            np.append(weights * (1 - smoothing), weights * smoothing),
-        )
+        labels = np.append(positive, ~positive)
+        shares = np.append(weights * (1 - smoothing), weights * smoothing)
         self.unit = max(_usual_size(scores[positive]), _usual_size(scores[~positive])) or 1.0
         z = self._in_units(np.tile(scores, 2))
         ordinary = np.abs(z) < FAR
