@@ -19,6 +19,8 @@ def run_and_look(source, namespace):
     with redirect_stdout(StringIO()) as printed:
         value = run_cell(source, namespace)
     drawn = isinstance(value, Explorer)
+    if drawn and value.busy:  # on a slow machine, a first frame may be rough
+        value.set()
     shown = (value.caption, zlib.crc32(value.figure.canvas.buffer_rgba())) if drawn else repr(value)
     return value, (printed.getvalue(), shown)
 
