@@ -11,6 +11,10 @@ collect_ignore = ["notebooks/homework"]  # masters, which tests/course/test_home
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
+# Linux would hand each large array back to the system, and fault its pages in again for the next frame.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
+
 # What the tests solve is not the user's progress. Kernels and subprocesses inherit this.
 PROGRESS = tempfile.TemporaryDirectory(prefix="dtml progress ")
 os.environ["DTML_PROGRESS"] = PROGRESS.name

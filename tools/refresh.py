@@ -22,16 +22,18 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
+# A stored picture never sharpens, so it waits for a learner that is slow on this machine.
+WAIT = "import dtml.widgets.standard_view as view; view.StandardView.slow = False; del view"
 
 
-def execute(notebook: Any, record_timing: bool = False) -> None:
+def execute(notebook: Any, record_timing: bool = False, before: str = "pass") -> None:
     """Run a notebook in this Python, from an empty folder, as a copy of it might be."""
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     with tempfile.TemporaryDirectory(prefix="a lesson ") as folder:
         NotebookClient(
             notebook,
             kernel_name="python3",
-            extra_arguments=["--log-level=ERROR"],
+            extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={before}"],
             timeout=600,
             record_timing=record_timing,
             store_widget_state=False,
@@ -44,7 +46,7 @@ def refresh(path: Path) -> bool:
     """Returns whether the file changed."""
     notebook = nbformat.read(path, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
-    execute(notebook)
+    execute(notebook, before=WAIT)
     keep_stills(notebook)
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:

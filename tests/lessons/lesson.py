@@ -9,8 +9,10 @@ from types import SimpleNamespace
 
 from dtml import Explorer
 from dtml.course.slides.cells import MOVE
+from dtml.exercises.exercise import Verdict
 from tests.lessons.prose import numbers_in
 from tests.lessons.sweep import Sweep
+from tests.lessons.variables import Variables
 from tools.frames import run_cell
 
 
@@ -31,14 +33,16 @@ class Lesson:
     def __init__(self, cells):
         # Each code cell, its value, what it showed, and the variables after it.
         self.code, self.values, self.shown, self.scopes = [], [], [], []
+        self.inputs = []  # what each code cell read
         self.paragraphs = []  # each with the explorer that it follows in its section, or None
         self.moves, last = [], None  # those that the slides make, each with its explorer
-        self.sweep, namespace, above = Sweep(), {"__name__": "__main__"}, None
+        self.sweep, namespace, above = Sweep(), Variables(__name__="__main__"), None
         with tempfile.TemporaryDirectory(prefix="a lesson ") as folder, chdir(folder):
             for kind, source in cells:
                 if kind == "code":
-                    with self.sweep.watching():
+                    with self.sweep.watching(), namespace.watching() as inputs:
                         value, shown = run_and_look(source, namespace)
+                    self.inputs.append(inputs)
                     self.shown.append(shown)
                     self.code.append(source)
                     self.values.append(value)
@@ -54,10 +58,16 @@ class Lesson:
         self.v, self._namespace = SimpleNamespace(**namespace), namespace
 
     def changed_by_a_second_run(self):
-        """The cells that fail, or show something else, when each is run again after the whole lesson."""
+        """The cells that fail, or show something else, when each is run again after the whole lesson.
+
+        One that would read just what it read before need not be run. An exercise also reads the progress.
+        """
         changed = []
         with tempfile.TemporaryDirectory(prefix="a lesson ") as folder, chdir(folder):
-            for source, first in zip(self.code, self.shown, strict=True):
+            cells = zip(self.code, self.values, self.shown, self.inputs, strict=True)
+            for source, value, first, inputs in cells:
+                if self._namespace.still_has(inputs) and not isinstance(value, Verdict):
+                    continue
                 try:
                     second = run_and_look(source, self._namespace)[1]
                 except Exception as error:

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from unittest import mock
 
 import numpy as np
-from PIL import Image
 
 from dtml import Explorer
+from dtml.widgets.canvas import Canvas
 from tools.frames import ends
 from tools.hand import Hand
 
@@ -57,7 +57,8 @@ class Sweep:
     def run(self):
         """Raises at the first fault."""
         rng = np.random.default_rng(0)
-        with self.listening(), mock.patch.object(Image.Image, "save"):  # nobody reads the encoded frames
+        unread = mock.patch.multiple(Canvas, jpeg=lambda *_: b"", still=lambda *_: b"")  # nbval encodes them
+        with self.listening(), unread:
             for explorer, early in self.early.items():
                 assert self.probe(explorer) == early, f"a later cell changed {explorer}"
                 self.visit_ends_and_presets(explorer)

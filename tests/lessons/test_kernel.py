@@ -27,6 +27,20 @@ def test_a_cell_run_fifty_times_leaves_one_explorer_behind():
     assert run.cells[-1].outputs[0].text.endswith("False\n")
 
 
+def test_a_stored_picture_is_finished_even_if_its_learner_is_slow(tmp_path):
+    cell = (
+        "import dtml, dtml.widgets.study, dtml.widgets.fits\n"
+        "dtml.widgets.study.QUICK = dtml.widgets.fits.QUICK = dtml.widgets.study.PATIENCE = 0\n"
+        "problem = dtml.gallery('moons')\n"
+        "dtml.explore(dtml.SVM(kernel='rbf'), on=problem, C=[1, 3]).busy"
+    )
+    execute(live := notebook(cell))
+    nbformat.write(notebook(cell), path := tmp_path / "lesson.ipynb")
+    refresh(path)
+    runs = live, nbformat.read(path, as_version=4)
+    assert [run.cells[0].outputs[0].data["text/plain"] for run in runs] == ["True", "False"]
+
+
 def test_refreshing_keeps_the_bytes_of_an_unchanged_lesson_and_of_a_failing_one(tmp_path):
     path = tmp_path / "lesson.ipynb"
     nbformat.write(

@@ -1,6 +1,7 @@
 """The tools that test a lesson let it be reworded and reordered, and notice when it goes wrong."""
 
 from fractions import Fraction
+from unittest import mock
 
 import pytest
 
@@ -90,3 +91,42 @@ def test_a_planted_fault_turns_the_sweep_red(height, later, complaint):
     )
     with pytest.raises((ZeroDivisionError, AssertionError), match=complaint):
         Lesson([("code", cell), ("code", later)]).sweep.run()
+
+
+@pytest.mark.parametrize(
+    ("cell", "later"),
+    [
+        ("x.sum()", "x = x + 1"),
+        ("x.sum()", "x[0] = 5"),
+        ("x.sum()", "del x"),
+        ("x = x * 2; x.sum()", "pass"),
+        ("total()", "x[0] = 5"),
+        ("total()", "def total(): return 0"),
+        ("[x[i] for i in (0, 1)]", "x[0] = 5"),
+        ("max(x)", "max = 3"),
+        ("rng.random()", "pass"),
+        ("draw()", "pass"),
+        ("next(count)", "pass"),
+        ("np.random.default_rng().random()", "pass"),
+        ("np.random.random()", "pass"),
+        ("model.predict(X)", "model.fit(X, 1 - x)"),
+        ("dtml.Explorer(lambda ax: (ax.plot(x), ax.set_ylim(0, 9)))", "x[0] = 5"),
+    ],
+)
+def test_a_cell_that_a_second_run_would_change_is_found(cell, later):
+    first = (
+        "import dtml, numpy as np\n"
+        "x, rng, count = np.arange(2), np.random.default_rng(0), (i for i in range(9))\n"
+        "X = x[:, None].copy(); model = dtml.KNNClassifier(1).fit(X, x.copy())\n"
+        "def total(): return x.sum()\n"
+        "draw = (lambda own: lambda: own.random())(np.random.default_rng(0))"
+    )
+    (changed,) = Lesson([("code", first), ("code", cell), ("code", later)]).changed_by_a_second_run()[:1]
+    assert changed.startswith(f"{cell}\n")
+
+
+def test_a_cell_is_run_again_only_if_what_it_reads_has_changed():
+    cells = ["x, y = 1, 2", "runs(); z = x; z", "runs(); y > 0", "y = z = 3"]
+    with mock.patch("builtins.runs", create=True) as runs:
+        assert Lesson([("code", cell) for cell in cells]).changed_by_a_second_run() == []
+    assert runs.call_count == 2 + 1
