@@ -109,8 +109,7 @@ class Tree:
                 leaf[rows] = node
             elif len(rows):
                 goes_left = X[:, self.feature[node]][rows] <= self.threshold[node]
-                waiting.append((self.left[node], rows.compress(goes_left)))
-                waiting.append((self.left[node] + 1, rows.compress(~goes_left)))
+                waiting += [(self.left[node], rows[goes_left]), (self.left[node] + 1, rows[~goes_left])]
         return leaf
 
     def predict(self, X: Array) -> Array:
