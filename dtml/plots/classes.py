@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dtml.base.checks import Array, label_array
+from dtml.base.models import classes_of
 from dtml.base.protocols import gives_probabilities
 from dtml.decision.losses import as_loss_matrix
 from dtml.decision.matrix import LossMatrix
@@ -179,7 +180,8 @@ def posterior(ax: Axes, problem: DensityProblem, rule: Any = None, loss: Any = N
     fill_regions(ax, x[:, None], chosen, matrix)
     label = posterior_lines(ax, problem)
     if gives_probabilities(rule) and len(problem.outcomes) == 2:
-        estimate = rule.predict_proba(x[:, None]) @ (np.asarray(rule.classes_) == problem.outcomes[1])
+        classes = classes_of(rule, label_array(problem.outcomes))
+        estimate = rule.predict_proba(x[:, None]) @ (classes == problem.outcomes[1])
         ax.plot(x, estimate, **FIT, label="estimated η(x)")
     bayes_boundary(ax, problem, matrix)
     finish(ax, axes, ylabel=label, ylim=(-0.02, 1.02), **frame(problem.bounds, problem.feature_names))

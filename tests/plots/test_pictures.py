@@ -6,7 +6,7 @@ from matplotlib.colors import to_rgb
 
 import dtml
 from dtml import plots
-from dtml.plots.style import CLASS_COLOURS, GREY, pale
+from dtml.plots.style import CLASS_COLOURS, FIT, GREY, pale
 from dtml.widgets.canvas import Canvas
 
 
@@ -77,3 +77,17 @@ def test_labels_show_as_typed():
     canvas = painted(lambda ax: plots.sample(ax, np.eye(2), names, names, xlabel=names[0]))
     shown = [text.get_text() for text in canvas.figure.legends[0].get_texts()]
     assert [text.replace(r"\$", "$").lstrip("\u200b") for text in shown] == names
+
+
+@pytest.mark.parametrize(("outcomes", "expected"), [(["A", "B"], 0.8), (["B", "A"], 0.2)])
+def test_a_students_estimate_is_drawn_without_classes(outcomes, expected):
+    class Mine:
+        def predict(self, X):
+            return np.full(len(X), "B")
+
+        def predict_proba(self, X):
+            return np.tile([0.2, 0.8], (len(X), 1))  # A and B, in sorted order
+
+    problem = dtml.PosteriorProblem(lambda X: X[:, 0], (0, 1), outcomes=outcomes)
+    canvas = painted(lambda ax: plots.posterior(ax, problem, Mine()))
+    assert colour_at(canvas, 0.1, expected) == pytest.approx(to_rgb(FIT["color"]), abs=0.01)
